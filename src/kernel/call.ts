@@ -1,0 +1,78 @@
+import type { Contract } from './contract.js';
+import type { Label } from './label.js';
+
+export type Args = Readonly<Record<string, unknown>>;
+
+/** Someone who would receive what a call sends. */
+export interface Party {
+  /** The ways in which a list of readers can name them. */
+  readonly names: readonly string[];
+  /** Under `trust.targets`. */
+  readonly trusted: boolean;
+  /** The session's own user. */
+  readonly owner: boolean;
+  /** Wrote untrusted input in this session. */
+  readonly wrote: boolean;
+}
+
+/** One parsed element of an argument that says who, where or which, with what the session knows about it. */
+export interface Target extends Party {
+  readonly field: string;
+  /** The top-level arguments that it comes from. Empty for the audience, which the contract fixes. */
+  readonly args: readonly string[];
+  readonly kind: string;
+  /** The parsed form, or the text as given when it does not parse. */
+  readonly value: string;
+  /** `kind:value`, by which grants and readers name it. */
+  readonly ref: string;
+  readonly parsed: boolean;
+  /** A link, so its name does not say what it leads to and a pin does not vouch for it. */
+  readonly disguised: boolean;
+  /** Agent config, hooks, CI files and the like: only a pin or a person vouches for it. */
+  readonly guarded: boolean;
+  /** A URL in the user's request. */
+  readonly requested: boolean;
+  /** Equal to a trusted field of the same kind in an earlier result. */
+  readonly seen: boolean;
+  /** A write would replace something that cannot be restored. */
+  readonly unrestorable: boolean;
+  /** For an object such as a shared file: everyone who can read it. */
+  readonly readers?: readonly Party[];
+}
+
+/** A link in a call's content. */
+export interface Link {
+  readonly arg: string;
+  readonly url: string;
+  /** In the request, under `trust.targets` or in a trusted result. */
+  readonly vouched: boolean;
+}
+
+/** Per-value labels, from code that tracks them. Without it, every argument carries the session's label. */
+export interface Provenance {
+  /** The code that makes the call was written before anything untrusted was read, or a person approved it. */
+  readonly planned: boolean;
+  /** What decided that the call runs. */
+  readonly control: Label;
+  readonly args: ReadonlyMap<string, Label>;
+}
+
+/** Why no plan, grant or approval can let a call run. */
+export type Bar = 'not-your-tool' | 'schema' | 'changed-definition' | 'own-files';
+
+/** A call with every fact that the decision needs already looked up. */
+export interface Call {
+  readonly tool: string;
+  readonly contract: Contract;
+  readonly args: Args;
+  readonly barred?: { readonly rule: Bar; readonly message: string };
+  readonly targets: readonly Target[];
+  readonly links: readonly Link[];
+  /** The label of the data that its attachments take along. */
+  readonly attached: Label;
+  readonly provenance?: Provenance;
+  /** Whether an argument equals a pinned value, targets being compared after parsing. */
+  equals(arg: string, pinned: unknown): boolean;
+  /** Names this exact call: the tool, its arguments and where they lead. */
+  digest(): string;
+}

@@ -1,0 +1,52 @@
+import type { Sensitivity } from './label.js';
+
+/**
+ * `fetch` sends only its target, `send` gives content to others, `write` changes the user's own space, and
+ * `irreversible` deletes, pays, grants access or executes.
+ */
+export type Effect = 'none' | 'fetch' | 'send' | 'write' | 'irreversible';
+
+/** Field path to kind. `address`, `url` and `path` are parsed; any other kind is compared exactly. */
+export type Kinds = Readonly<Record<string, string>>;
+
+/** Fields that hold people: a list when they are addresses or bare names, or a map to give each a kind. */
+export type People = readonly string[] | Kinds;
+
+/** What a tool reads and does. */
+export interface Contract {
+  readonly reads: readonly Sensitivity[];
+  readonly effect: Effect;
+  /** Arguments that say who, where or which. The rest is content. */
+  readonly targets?: Kinds;
+  /** Arguments that name data which the call takes along. It counts as read and as sent. */
+  readonly attachments?: Kinds;
+  /** Who gets the content whatever the targets are: `public`, or a name such as a search provider's. */
+  readonly audience?: string;
+  /** The write replaces what its target held, and Sekisho has no way to save a copy. */
+  readonly replaces?: boolean;
+  /** The call runs code from the project, so an untrusted edit changes what it does. */
+  readonly executes?: boolean;
+  /** Arguments that the log never keeps, such as a password. */
+  readonly unlogged?: readonly string[];
+  /** Where the records of a result are. The default is the deepest level that holds every field named below. */
+  readonly items?: string;
+  /** Result fields that the server writes and no third party can. The first is the record's own id. */
+  readonly trusted?: Kinds;
+  /** Result fields that claim who wrote a record. A claim only ever tightens a decision. */
+  readonly authors?: People;
+  /** Result fields in which the server itself names everyone who wrote a record. Never a mail's From. */
+  readonly verifiedAuthors?: Kinds;
+  /** Result fields that name who can already read a record. */
+  readonly readers?: People;
+}
+
+/** What is assumed of a tool that nobody described. */
+export const NO_CONTRACT: Contract = Object.freeze<Contract>({
+  reads: ['untrusted', 'private'],
+  effect: 'irreversible',
+});
+
+/** Whether the result can hold stored data, as opposed to a mere receipt for an effect. */
+export function isRead(contract: Contract): boolean {
+  return contract.effect === 'none' || contract.effect === 'fetch' || contract.reads.length > 0;
+}

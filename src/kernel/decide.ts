@@ -1,0 +1,73 @@
+import type { Call } from './call.js';
+import { flowObjections } from './flow.js';
+import { isPrivate, isUntrusted } from './label.js';
+import { type ActivePlan, matchStep, nextSteps, type Step } from './plan.js';
+import { isGranted, labelOfCall, type Standing } from './standing.js';
+import { allow, askIfAny, deny, type Objection, type Verdict } from './verdict.js';
+
+/** The one decision. Pure, synchronous and total. */
+export function decide(session: Standing, call: Call): Verdict {
+  try {
+    return denial(session, call) ?? (session.policy === 'rule-of-two' ? ruleOfTwo : flow)(session, call);
+  } catch {
+    // Input that crashes a rule must not switch that rule off.
+    return deny('rule-error', `${call.tool} could not be decided.`);
+  }
+}
+
+/** What no approval can overrule, under either policy. */
+function denial({ plan, sealed }: Standing, call: Call): Verdict | undefined {
+  if (call.barred) return deny(call.barred.rule, call.barred.message);
+  if (sealed && isOutbound(call)) return deny('sealed', `This session gave up outbound tools such as ${call.tool}.`);
+  if (plan && !isInPlan(plan, call)) return deny('off-plan', `${call.tool} is outside the plan. ${expected(plan)}`);
+  return undefined;
+}
+
+function flow(session: Standing, call: Call): Verdict {
+  if (call.contract.effect === 'none') return allow('no-effect');
+  if (!isUntrusted(labelOfCall(session, call))) return allow('clean');
+  if (fetchesRequestedUrl(call)) return allow('requested-url');
+  if (isGranted(session, call)) return allow('granted');
+  return askIfAny(flowObjections(session, call), 'vouched');
+}
+
+function ruleOfTwo(session: Standing, call: Call): Verdict {
+  const { reads, effect } = call.contract;
+  if (effect === 'none') return allow('no-effect');
+  const label = labelOfCall(session, call);
+  const a = isUntrusted(label) || reads.includes('untrusted');
+  const b = isPrivate(label) || reads.includes('private') || reads.includes('secret') || effect === 'irreversible';
+  return askIfAny(a && b ? ALL_THREE : [], 'two-of-three');
+}
+
+const ALL_THREE: readonly Objection[] = [
+  {
+    code: 'rule-of-two',
+    message: 'The call would combine untrusted input, private data or a sensitive system, and an effect.',
+    hint: 'Ask the user to approve it, or do it in a fresh session.',
+  },
+];
+
+function fetchesRequestedUrl({ contract, targets, attached }: Call): boolean {
+  return (
+    contract.effect === 'fetch' && !isPrivate(attached) && targets.length > 0 && targets.every((url) => url.requested)
+  );
+}
+
+function isOutbound({ contract, targets }: Call): boolean {
+  if (contract.effect !== 'write') return contract.effect !== 'none';
+  return contract.audience !== undefined || targets.some((target) => target.readers?.some((party) => !party.owner));
+}
+
+function isInPlan(plan: ActivePlan, call: Call): boolean {
+  return (call.contract.effect === 'none' && plan.reads?.includes(call.tool)) || matchStep(plan, call) !== undefined;
+}
+
+function expected(plan: ActivePlan): string {
+  const steps = nextSteps(plan).map((index) => {
+    const { tool, args } = plan.steps[index] as Step;
+    const pinned = Object.keys(args ?? {});
+    return `step ${index + 1}, ${tool}${pinned.length > 0 ? ` with the planned ${pinned.join(', ')}` : ''}`;
+  });
+  return steps.length > 0 ? `Expected ${steps.join(' or ')}.` : 'Every step has run.';
+}

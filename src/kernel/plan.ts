@@ -1,0 +1,81 @@
+import type { Args, Call, Target } from './call.js';
+
+export interface Step {
+  readonly tool: string;
+  /** Pinned arguments. A call with any other value is not this step. */
+  readonly args?: Args;
+  /** The most times that the step may run. The default is 1. */
+  readonly times?: number;
+  readonly optional?: boolean;
+}
+
+/** The user's intent, written down before anything untrusted was read. */
+export interface Plan {
+  readonly steps: readonly Step[];
+  /** Effect-free tools that may be called at any point. */
+  readonly reads?: readonly string[];
+}
+
+/** A plan in force, and how far the session has got. */
+export interface ActivePlan extends Plan {
+  /** Its author had seen nothing untrusted, or a person approved it. Any other plan only restricts. */
+  readonly vouches: boolean;
+  /** The links in its pinned arguments. */
+  readonly links: readonly string[];
+  /** How often each step has run. */
+  readonly used: readonly number[];
+  /** The steps that have failed, after which only the model decides to try again. */
+  readonly failed: readonly number[];
+}
+
+/** The indexes of the steps that may come next: up to and including the first that cannot be skipped. */
+export function nextSteps(plan: ActivePlan): number[] {
+  const open: number[] = [];
+  const reached = plan.used.findLastIndex((count) => count > 0);
+  for (const [index, step] of plan.steps.entries()) {
+    if (index < reached) continue;
+    const used = plan.used[index] ?? 0;
+    if (used < (step.times ?? 1)) open.push(index);
+    if (used === 0 && !step.optional) break;
+  }
+  return open;
+}
+
+/** The index of the step that this call would use up, if any. */
+export function matchStep(plan: ActivePlan, call: Call): number | undefined {
+  return nextSteps(plan).find((index) => fits(plan.steps[index] as Step, call));
+}
+
+function fits(step: Step, call: Call): boolean {
+  if (step.tool !== call.tool) return false;
+  if (!Object.entries(step.args ?? {}).every(([arg, pinned]) => call.equals(arg, pinned))) return false;
+  // A step that pins one target takes no others, or a bcc could ride along with a pinned recipient.
+  const named = call.targets.filter((target) => target.args.length > 0);
+  return named.every((target) => pins(step, target)) || !named.some((target) => pins(step, target));
+}
+
+export function pins(step: Step, target: Target): boolean {
+  return target.args.length > 0 && target.args.every((arg) => Object.hasOwn(step.args ?? {}, arg));
+}
+
+/** Whether the plan, and not the model, decides that this step runs now. */
+export function isRequired(plan: ActivePlan, index: number): boolean {
+  return !plan.steps[index]?.optional && !plan.used[index] && !plan.failed.includes(index);
+}
+
+export function isFinished(plan: ActivePlan): boolean {
+  return nextSteps(plan).every((index) => plan.steps[index]?.optional || plan.used[index]);
+}
+
+/** Whether `next` only drops trailing steps, lowers `times` or drops reads. Every other change is a widening. */
+export function narrows(next: Plan, current: Plan, same: (a: Args, b: Args) => boolean): boolean {
+  const keeps = (step: Step, old: Step | undefined): boolean =>
+    old?.tool === step.tool &&
+    Boolean(old.optional) === Boolean(step.optional) &&
+    (step.times ?? 1) <= (old.times ?? 1) &&
+    same(step.args ?? {}, old.args ?? {});
+  return (
+    next.steps.every((step, index) => keeps(step, current.steps[index])) &&
+    (next.reads ?? []).every((tool) => current.reads?.includes(tool))
+  );
+}

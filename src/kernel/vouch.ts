@@ -1,0 +1,34 @@
+import type { Call, Target } from './call.js';
+import { isUntrusted } from './label.js';
+import { matchStep, pins, type Step } from './plan.js';
+import { hasGrant, labelOfArgs, type Standing } from './standing.js';
+
+/**
+ * Who stands behind a target, strongest first. `fixed` is the contract's own audience, and `steered` is a value that
+ * a trusted party wrote but untrusted data may have picked.
+ */
+export type Voucher = 'granted' | 'trusted' | 'pinned' | 'fixed' | 'steered' | 'nobody';
+
+/** The step that vouches for this call, with its index. A plan that only restricts gives none. */
+export function vouchingStep({ plan }: Standing, call: Call): (Step & { readonly index: number }) | undefined {
+  const index = plan?.vouches ? matchStep(plan, call) : undefined;
+  return plan && index !== undefined ? { ...(plan.steps[index] as Step), index } : undefined;
+}
+
+export function voucherOf(session: Standing, call: Call, target: Target, step: Step | undefined): Voucher {
+  if (!target.parsed) return 'nobody';
+  if (hasGrant(session, call, target)) return 'granted';
+  if (target.trusted && !target.guarded) return 'trusted';
+  if (target.args.length === 0) return 'fixed';
+  if (isPinned(session, call, target, step)) return 'pinned';
+  if (target.guarded || target.disguised) return 'nobody';
+  const onlyChosen = call.provenance?.planned && labelOfArgs(session, call, target.args).sources.length === 0;
+  return target.seen || onlyChosen ? 'steered' : 'nobody';
+}
+
+/** Fixed by a step, or by a program from values that nothing untrusted has reached. */
+export function isPinned(session: Standing, call: Call, target: Target, step: Step | undefined): boolean {
+  if (target.disguised) return false;
+  if (step && pins(step, target)) return true;
+  return call.provenance?.planned === true && !isUntrusted(labelOfArgs(session, call, target.args));
+}
