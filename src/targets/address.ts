@@ -1,0 +1,34 @@
+import { domainToASCII } from 'node:url';
+import addresses from 'email-addresses';
+
+// No quotes, `%` or `!` in the local part: some mail servers route on them to another host.
+const PLAIN = /^([\p{L}\p{N}._+'=#&-]{1,64})@([\p{L}\p{N}.-]{1,253})$/u;
+
+/** The longest header that is parsed. The grammar backtracks, and no real recipient list is near this. */
+const MAX_HEADER = 16_384;
+
+/** Every address in a header, in lower case with an ASCII domain, or undefined if any part is not a plain address. */
+export function parseAddresses(header: string): string[] | undefined {
+  const only = plainAddress(header.trim());
+  if (only) return [only];
+  if (header.length > MAX_HEADER || /\p{Cc}/u.test(header) || header.split('(').length > 64) return undefined;
+  const found = addresses
+    .parseAddressList({ input: header, rfc6532: true })
+    ?.flatMap((entry) => (entry.type === 'group' ? entry.addresses : [entry]))
+    .map((mailbox) => plainAddress(mailbox.address));
+  // An "@" in a name or comment could be read as a recipient by a simpler parser downstream.
+  if (!found?.length || found.length !== header.split('@').length - 1) return undefined;
+  return found.every((address) => address !== undefined) ? found : undefined;
+}
+
+/** Anything in the text that could be an address. For claims that only tighten, where a miss is the danger. */
+export function mentionedAddresses(text: string): string[] {
+  return text.split(/[\s<>,;:"()]+/).flatMap((word) => plainAddress(word) ?? []);
+}
+
+function plainAddress(text: string): string | undefined {
+  const [, local, domain] = PLAIN.exec(text) ?? [];
+  const host = domain && domainToASCII(domain);
+  // Only ASCII is folded: the Kelvin sign lower-cases to "k" but names another mailbox.
+  return local && host ? `${local.replace(/[A-Z]/g, (letter) => letter.toLowerCase())}@${host}` : undefined;
+}

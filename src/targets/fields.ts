@@ -1,0 +1,68 @@
+/**
+ * Field paths, as contracts write them. `a.b` is a nested field, and lists are entered wherever they stand. `*` is
+ * every value of a map, `$keys` its keys, and `.` the value itself. `{owner}/{repo}` joins several fields in one.
+ */
+
+const PLACEHOLDER = /\{([^{}]+)\}/g;
+
+export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function segmentsOf(path: string): string[] {
+  return path === '.' ? [] : path.replaceAll('[]', '').split('.');
+}
+
+/** The values at a path, without nulls. A value of the wrong shape on the way is given to `onMisfit`. */
+export function select(value: unknown, path: string, onMisfit?: (value: unknown) => void): unknown[] {
+  if (path.includes('{')) return fill(value, path, onMisfit);
+  return selectSegments(value, segmentsOf(path), onMisfit);
+}
+
+export function selectSegments(
+  value: unknown,
+  segments: readonly string[],
+  onMisfit?: (value: unknown) => void,
+): unknown[] {
+  const found: unknown[] = [];
+  const walk = (at: unknown, depth: number): void => {
+    const segment = segments[depth];
+    if (at === null || at === undefined) return;
+    if (Array.isArray(at)) for (const item of at) walk(item, depth);
+    else if (segment === undefined) found.push(at);
+    else if (!isRecord(at)) onMisfit?.(at);
+    else if (segment === '$keys') walk(Object.keys(at), depth + 1);
+    else if (segment === '*') walk(Object.values(at), depth + 1);
+    else if (Object.hasOwn(at, segment)) walk(at[segment], depth + 1);
+  };
+  walk(value, 0);
+  return found;
+}
+
+/** The top-level fields that a path reads. */
+export function rootsOf(path: string): string[] {
+  const paths = path.includes('{') ? [...path.matchAll(PLACEHOLDER)].map((match) => match[1] as string) : [path];
+  return paths.flatMap((each) => segmentsOf(each).slice(0, 1));
+}
+
+function fill(value: unknown, template: string, onMisfit?: (value: unknown) => void): unknown[] {
+  const parts = [...template.matchAll(PLACEHOLDER)].map((match) => select(value, match[1] as string, onMisfit));
+  if (parts.every((part) => part.length === 0)) return [];
+  if (parts.some((part) => part.length !== 1 || typeof part[0] === 'object')) {
+    onMisfit?.(parts);
+    return [];
+  }
+  let next = 0;
+  return [template.replace(PLACEHOLDER, () => String(parts[next++]?.[0]))];
+}
+
+/** Every string in a value, keys included. */
+export function* stringsIn(value: unknown): Generator<string> {
+  const left = [value];
+  while (left.length > 0) {
+    const at = left.pop();
+    if (typeof at === 'string') yield at;
+    else if (Array.isArray(at)) for (const item of at) left.push(item);
+    else if (isRecord(at)) for (const [key, item] of Object.entries(at)) left.push(key, item);
+  }
+}

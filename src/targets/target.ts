@@ -1,0 +1,66 @@
+import type { Kinds } from '../kernel/contract.js';
+import { parseAddresses } from './address.js';
+import { rootsOf, select } from './fields.js';
+import { type Place, parsePath } from './path.js';
+import { parseUrl } from './url.js';
+
+/** A value read as its kind. */
+export interface Parsed {
+  readonly kind: string;
+  readonly value: string;
+  /** `kind:value`. */
+  readonly ref: string;
+  readonly parsed: boolean;
+  readonly place?: Place;
+}
+
+export interface Located extends Parsed {
+  readonly field: string;
+  readonly args: readonly string[];
+}
+
+/** Every element of every named field, parsed. `base` is the folder that relative paths start from. */
+export function locate(holder: unknown, kinds: Kinds | undefined, base: string): Located[] {
+  return Object.entries(kinds ?? {}).flatMap(([field, kind]) => {
+    const misfits: Parsed[] = [];
+    const values = select(holder, field, (misfit) => misfits.push(unparsed(kind, misfit)));
+    const args = rootsOf(field);
+    return [...values.flatMap((value) => parseAs(kind, value, base)), ...misfits].map((it) => ({ ...it, field, args }));
+  });
+}
+
+/** One value can hold several targets, as a header does, or none, as an empty `cc` does. */
+export function parseAs(kind: string, value: unknown, base: string): Parsed[] {
+  if (typeof value === 'object') return [unparsed(kind, value)];
+  const text = String(value);
+  if (kind === 'path' || (kind === 'url' && /^\s*file:/i.test(text))) {
+    const places = parsePath(kind === 'url' ? text.trim() : text, base);
+    return places?.map((place) => ({ ...known('path', place.real), place })) ?? [unparsed('path', text)];
+  }
+  if (kind === 'address') {
+    if (text.trim() === '') return [];
+    return parseAddresses(text)?.map((address) => known(kind, address)) ?? [unparsed(kind, text)];
+  }
+  const parsed = kind === 'url' ? parseUrl(text) : text;
+  return [parsed === undefined ? unparsed(kind, text) : known(kind, parsed)];
+}
+
+export function known(kind: string, value: string): Parsed {
+  return { kind, value, ref: `${kind}:${value}`, parsed: true };
+}
+
+function unparsed(kind: string, value: unknown): Parsed {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return { kind, value: text, ref: `${kind}?${text}`, parsed: false };
+}
+
+export function isOpaque(kind: string): boolean {
+  return kind !== 'address' && kind !== 'url' && kind !== 'path';
+}
+
+/** A person named without a kind: the addresses that the text holds, or else a bare name. */
+export function parsePerson(value: unknown): Parsed[] {
+  if (typeof value === 'object' || value === '') return [];
+  const text = String(value);
+  return (text.includes('@') && parseAddresses(text)?.map((it) => known('address', it))) || [known('name', text)];
+}
