@@ -1,0 +1,148 @@
+import { randomBytes } from 'node:crypto';
+import type { Grant } from '../kernel/standing.js';
+import type { Answer, Card, Question } from './card.js';
+import { digestOf } from './digest.js';
+import { type Change, Ledger } from './ledger.js';
+import { lastEditKey } from './resolve.js';
+import type { Rules } from './rules.js';
+import type { Store } from './store.js';
+
+const PREFIX = 'approval/';
+
+/** A card as it is stored until its answer is used. */
+interface Ticket {
+  readonly card: Card;
+  readonly epoch: number;
+  /** What the choice `session` would grant. */
+  readonly grants: readonly Grant[];
+  /** Such a grant ends at the project's next untrusted edit. */
+  readonly lapses?: boolean;
+  readonly answer?: Answer;
+}
+
+/** Where a question stands. An answer is used up by the change that finds it, so it works once. */
+export type Claim =
+  | { readonly status: 'approved' | 'refused'; readonly card: Card; readonly answer: Answer }
+  | { readonly status: 'pending'; readonly card: Card; readonly isNew: boolean };
+
+export type Draft = Pick<Ticket, 'grants' | 'lapses'> & { readonly question: Question };
+
+function nameOf({ session, state }: Change, subject: unknown): string {
+  return digestOf([session, state.epoch, subject]).slice(0, 32);
+}
+
+/** Drops the card about this subject, answered or not. */
+export function discard(change: Change, subject: unknown): void {
+  change.put({ key: PREFIX + nameOf(change, subject), value: null });
+}
+
+/** Uses the answer to this exact subject if there is one, and otherwise makes sure that a card is waiting. */
+export async function claim(
+  change: Change,
+  rules: Rules,
+  subject: unknown,
+  draft: () => Draft,
+  keepAnswer = false,
+): Promise<Claim> {
+  const { session, state, now } = change;
+  const name = nameOf(change, subject);
+  const key = PREFIX + name;
+  const was = await change.get(key);
+  const ticket: Ticket | undefined = was === null ? undefined : JSON.parse(was);
+  if (ticket && ticket.card.expires > now) {
+    const { card, answer } = ticket;
+    if (!answer) return { status: 'pending', card, isNew: false };
+    if (!keepAnswer) change.put({ key, value: null, was });
+    return { status: answer.choice === 'refuse' ? 'refused' : 'approved', card, answer };
+  }
+  const { question, ...rest } = draft();
+  // The random part keeps an answer to an earlier card from fitting a later one about the same call.
+  const id = `${name}-${randomBytes(8).toString('hex')}`;
+  const card = {
+    ...question,
+    id,
+    session,
+    user: state.user,
+    created: now,
+    expires: now + rules.settings.expiry.approval,
+  };
+  change.put({ key, value: JSON.stringify({ ...rest, card, epoch: state.epoch } satisfies Ticket), was });
+  return { status: 'pending', card, isNew: true };
+}
+
+/** The person's side of approvals. Nothing that a model can call may lead here. */
+export class Approvals {
+  constructor(
+    private readonly store: Store,
+    private readonly rules: Rules,
+    private readonly clock: () => number,
+  ) {}
+
+  /** Cards that wait for an answer, oldest first. */
+  async pending(filter: { readonly user?: string; readonly session?: string } = {}): Promise<Card[]> {
+    const tickets = [...(await this.store.list(PREFIX)).values()].map((text): Ticket => JSON.parse(text));
+    return tickets
+      .filter((ticket) => this.#isOpen(ticket))
+      .map(({ card }) => card)
+      .filter(({ user, session }) => user === (filter.user ?? user) && session === (filter.session ?? session))
+      .sort((a, b) => a.created - b.created);
+  }
+
+  /** The card, if it still waits for an answer. */
+  async find(id: string): Promise<Card | undefined> {
+    return (await this.#load(id))?.ticket.card;
+  }
+
+  /**
+   * Records a person's answer. Gives false, and changes nothing, unless the card is waiting, is this user's own and
+   * offers that choice. `via` says for the log where they answered.
+   */
+  async answer(
+    id: string,
+    { choice, note }: Answer,
+    by: { readonly user: string; readonly via: string },
+  ): Promise<boolean> {
+    const card = await this.find(id);
+    if (card?.user !== by.user || !card.choices.includes(choice)) return false;
+    return new Ledger(this.store, card.session, card.user, this.clock).update(async (change) => {
+      const found = await this.#load(id);
+      if (found?.ticket.epoch !== change.state.epoch) return false;
+      const { key, was, ticket } = found;
+      const expires = change.now + this.rules.settings.expiry.grant;
+      const edit = ticket.lapses ? ((await change.get(lastEditKey(this.rules))) ?? '') : undefined;
+      change.put({ key, was, value: JSON.stringify({ ...ticket, answer: { choice, note } }) });
+      change.emit({
+        type: 'answer',
+        card: id,
+        kind: card.kind,
+        tool: card.tool,
+        rule: card.reasons[0]?.code,
+        choice,
+        note,
+        via: by.via,
+        waitedMs: change.now - card.created,
+        grants: choice === 'session' ? ticket.grants.map((grant) => ({ ...grant, expires, edit })) : [],
+      });
+      return true;
+    });
+  }
+
+  /** Withdraws a session's cards as part of a change, so that none outlives a reset. */
+  async withdraw(change: Change): Promise<void> {
+    for (const [key, text] of await this.store.list(PREFIX)) {
+      if ((JSON.parse(text) as Ticket).card.session === change.session) change.put({ key, value: null });
+    }
+  }
+
+  #isOpen({ card, answer }: Ticket): boolean {
+    return !answer && card.expires > this.clock();
+  }
+
+  async #load(id: string): Promise<{ key: string; was: string; ticket: Ticket } | undefined> {
+    if (!/^[\da-f]{32}-[\da-f]{16}$/.test(id)) return undefined;
+    const key = PREFIX + id.slice(0, 32);
+    const was = (await this.store.read([key])).get(key);
+    const ticket: Ticket | undefined = was === undefined ? undefined : JSON.parse(was);
+    return was && ticket?.card.id === id && this.#isOpen(ticket) ? { key, was, ticket } : undefined;
+  }
+}

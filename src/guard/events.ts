@@ -1,0 +1,94 @@
+import type { Args } from '../kernel/call.js';
+import type { Effect } from '../kernel/contract.js';
+import type { Label } from '../kernel/label.js';
+import type { Plan } from '../kernel/plan.js';
+import type { Grant } from '../kernel/standing.js';
+import type { Verdict } from '../kernel/verdict.js';
+import type { Answer, CardKind } from './card.js';
+
+/** A call as the log keeps it. */
+export interface LoggedCall {
+  readonly call: string;
+  readonly tool: string;
+  readonly server?: string;
+  readonly effect: Effect;
+  /** Long strings are cut, and no value is kept where it could be secret. */
+  readonly args: Args;
+  /** Each as `kind:value`. */
+  readonly targets: readonly string[];
+  /** Everything that reached the call. */
+  readonly label: Label;
+}
+
+/** What changes when a call starts. */
+export interface Start {
+  /** What its result may bring. It counts against other calls until the result is in. */
+  readonly expects: Label;
+  /** The index of the plan step that it uses up. */
+  readonly step?: number;
+}
+
+/** `failed` is the tool's own word that it did nothing. `unknown` may have taken effect. */
+export type Status = 'done' | 'failed' | 'unknown';
+
+export type HeldGrant = Grant & {
+  readonly expires: number;
+  /** For a command: the project's last untrusted edit when it was given. A later one ends the grant. */
+  readonly edit?: string;
+};
+
+export type SessionEvent =
+  | { readonly type: 'open'; readonly label: Label }
+  | { readonly type: 'reset'; readonly via: string }
+  | { readonly type: 'request'; readonly text: string }
+  | { readonly type: 'restrict'; readonly tools?: readonly string[]; readonly sealed?: boolean }
+  | { readonly type: 'observe'; readonly label: Label; readonly source: string }
+  | {
+      readonly type: 'plan';
+      readonly plan: Plan;
+      readonly vouches: boolean;
+      readonly links: readonly string[];
+      readonly used: readonly number[];
+      readonly failed: readonly number[];
+      readonly expires: number;
+    }
+  | (LoggedCall & {
+      readonly type: 'verdict';
+      readonly verdict: Verdict['verdict'];
+      readonly rule: Verdict['rule'];
+      /** The rule of every reason. */
+      readonly failed: readonly string[];
+      /** The card that it raised or used. */
+      readonly card?: string;
+      /** Where the files that it may replace were saved. */
+      readonly copies?: readonly string[];
+      readonly start?: Start;
+    })
+  /** A call that ran although Sekisho did not start it: a host's own prompt allowed it, or a transcript says so. */
+  | (LoggedCall & { readonly type: 'ran'; readonly start: Start })
+  | {
+      readonly type: 'result';
+      readonly call: string;
+      readonly tool: string;
+      readonly status: Status;
+      readonly effect: Effect;
+      readonly label: Label;
+      /** False when the result went to a program or a reference, and not to the session's model. */
+      readonly shown: boolean;
+      /** Only the fields that its contract names, which is all that a later decision can depend on. */
+      readonly fields?: unknown;
+    }
+  | { readonly type: 'question'; readonly card: string; readonly kind: CardKind }
+  | (Answer & {
+      readonly type: 'answer';
+      readonly card: string;
+      readonly kind: CardKind;
+      readonly tool?: string;
+      readonly rule?: string;
+      /** Where the person answered. */
+      readonly via: string;
+      readonly waitedMs: number;
+      readonly grants: readonly HeldGrant[];
+    })
+  /** Anything else worth keeping that changes no state, such as a handoff or an endorsement. */
+  | { readonly type: 'note'; readonly what: string; readonly detail: Args };

@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto';
+import { join, labelOf, type Sensitivity } from '../kernel/label.js';
+import { Approvals } from './approvals.js';
+import type { Asking } from './asking.js';
+import { Ledger } from './ledger.js';
+import { Rules } from './rules.js';
+import { Session } from './session.js';
+import type { Settings } from './settings.js';
+import type { Store } from './store.js';
+
+/** The user of a session that names none: whoever runs this machine's agent. */
+export const LOCAL_USER = 'local';
+
+export interface GuardOptions extends Pick<Asking, 'approver' | 'waitMs'> {
+  /** The clock, in milliseconds since 1970. */
+  readonly now?: () => number;
+}
+
+export interface OpenOptions {
+  /** The id of the conversation. Opening it again, in any process, continues it. Never take it from a model. */
+  readonly id?: string;
+  readonly user?: string;
+  /** What the signed-in user asks for now. */
+  readonly request?: string;
+  /** The only tools that this user may call, as `tool`, `server/tool` or with `*`. No approval widens it. */
+  readonly tools?: readonly string[];
+  /** What the model has seen without Sekisho, if the config does not say. */
+  readonly start?: readonly Sensitivity[];
+}
+
+/** Sessions and approvals over one config and one store. */
+export class Guard<Config extends Settings = Settings> {
+  readonly rules: Rules;
+  readonly approvals: Approvals;
+  readonly now: () => number;
+
+  constructor(
+    readonly config: Config,
+    readonly store: Store,
+    private readonly options: GuardOptions = {},
+  ) {
+    this.now = options.now ?? Date.now;
+    this.rules = new Rules(config);
+    this.approvals = new Approvals(store, this.rules, this.now);
+  }
+
+  async open({ id = randomUUID(), user = LOCAL_USER, request, tools, start }: OpenOptions = {}): Promise<Session> {
+    const ledger = new Ledger(this.store, id, user, this.now);
+    const { approver, waitMs } = this.options;
+    const session = new Session(ledger, this.rules, this.approvals, { approver, waitMs });
+    const label = labelOf(this.config.start ?? start ?? [], 'start');
+    await ledger.update((change) => {
+      if (change.state.seq === 0 || join(change.state.start, label) !== change.state.start)
+        change.emit({ type: 'open', label });
+    });
+    if (tools) await session.restrict({ tools });
+    if (request !== undefined) await session.request(request);
+    return session;
+  }
+
+  /**
+   * Starts a session afresh, which is the only way to lower a label. It is for a person who has also cleared the
+   * model's context: nothing that a model can call may lead here. Gives false if there is no such session.
+   */
+  reset(id: string, by: { readonly user: string; readonly via: string }): Promise<boolean> {
+    return new Ledger(this.store, id, by.user, this.now).update(async (change) => {
+      if (change.state.seq === 0) return false;
+      await this.approvals.withdraw(change);
+      change.emit({ type: 'reset', via: by.via });
+      return true;
+    });
+  }
+
+  close(): Promise<void> {
+    return this.store.close();
+  }
+}

@@ -1,0 +1,83 @@
+import { CLEAN, join, joinAll, type Label, labelOf } from '../kernel/label.js';
+import { foldersAbove, foldPath } from '../targets/path.js';
+import { isOpaque, type Parsed } from '../targets/target.js';
+import { rowKey } from './keys.js';
+import type { Change } from './ledger.js';
+import type { ParsedCall } from './parse-call.js';
+import type { Rules } from './rules.js';
+import type { Store } from './store.js';
+
+/**
+ * Marks are the labels that effects leave on what they touch, for every session to find. A write marks its path and
+ * notes that under each folder above, so that a read needs one row for each level of its path and no scan.
+ */
+
+const on = (ref: string): string => rowKey('mark', 'on', ref);
+const below = (folder: string): string => rowKey('mark', 'below', folder);
+const through = (server: string): string => rowKey('mark', 'through', server);
+const unplaced = (server: string): string => rowKey('mark', 'unplaced', server);
+
+function keysToWrite({ ref, place }: Parsed): string[] {
+  if (!place) return [on(ref)];
+  const path = foldPath(place.real);
+  return [on(path), ...foldersAbove(path).map(below)];
+}
+
+function keysToRead({ ref, place }: Parsed): string[] {
+  if (!place) return [on(ref)];
+  const path = foldPath(place.real);
+  return [below(path), on(path), ...foldersAbove(path).map(on)];
+}
+
+async function joined(store: Store, keys: readonly string[]): Promise<Label> {
+  if (keys.length === 0) return CLEAN;
+  return joinAll([...(await store.read(keys)).values()].map((text): Label => JSON.parse(text)));
+}
+
+export function marksOn(store: Store, things: readonly Parsed[]): Promise<Label> {
+  return joined(store, things.flatMap(keysToRead));
+}
+
+/** All that earlier effects may have put into what this call read. `ids` are the records that came back. */
+export function marksRead(store: Store, call: ParsedCall, ids: readonly Parsed[]): Promise<Label> {
+  const named = [...call.targets, ...call.attachments];
+  const keys = named.flatMap(keysToRead);
+  if (named.length === 0 || named.some(({ parsed }) => !parsed)) keys.push(through(call.server));
+  else if (named.some(({ kind }) => isOpaque(kind))) keys.push(unplaced(call.server), ...ids.map(({ ref }) => on(ref)));
+  return joined(store, keys);
+}
+
+/** Stores an effect's label on its targets, before it runs. A fetch leaves nothing behind. */
+export async function markEffect(change: Change, rules: Rules, call: ParsedCall, label: Label): Promise<void> {
+  const { effect, trusted } = call.contract;
+  if (effect === 'none' || effect === 'fetch') return;
+  const whole = join(label, await carried(change.store, rules, call));
+  const isPlaced = call.targets.length > 0 ? call.targets.every(({ parsed }) => parsed) : trusted !== undefined;
+  const keys = [through(call.server), ...call.targets.flatMap(keysToWrite)];
+  await raise(change, effect === 'write' && !isPlaced ? [...keys, unplaced(call.server)] : keys, whole);
+}
+
+export function markIds(change: Change, ids: readonly Parsed[], label: Label): Promise<void> {
+  return raise(change, ids.flatMap(keysToWrite), label);
+}
+
+/** A call with several paths may be a move or a copy, which takes the label of its source along. */
+async function carried(store: Store, rules: Rules, call: ParsedCall): Promise<Label> {
+  const paths = [...call.targets, ...call.attachments].filter(({ place }) => place);
+  const sources = paths.length > 1 ? [...paths, ...call.attachments] : call.attachments;
+  const isTrusted = ({ kind, value }: Parsed): boolean => rules.trustsSource(kind, value);
+  const launders = call.targets.some(isTrusted) && !sources.every(isTrusted);
+  return join(await marksOn(store, sources), launders ? labelOf(['untrusted'], call.given.tool) : CLEAN);
+}
+
+async function raise(change: Change, keys: readonly string[], label: Label): Promise<void> {
+  if (join(CLEAN, label) === CLEAN || keys.length === 0) return;
+  const stored = await change.store.read(keys);
+  for (const key of keys) {
+    const was = stored.get(key) ?? null;
+    const text = change.writes.get(key)?.value ?? was;
+    const old: Label = text === null ? CLEAN : JSON.parse(text);
+    const next = join(old, label);
+    if (next !== old) change.put({ key, value: JSON.stringify(next), was });
+  }
+}

@@ -1,0 +1,99 @@
+import type { Args, Call } from '../kernel/call.js';
+import { type Contract, NO_CONTRACT } from '../kernel/contract.js';
+import { isRecord, stringsIn } from '../targets/fields.js';
+import { isWithin } from '../targets/path.js';
+import { known, type Located, locate, type Parsed, parseAs, parsePerson } from '../targets/target.js';
+import { reachesLocalPort } from '../targets/url.js';
+import { canonical, digestOf } from './digest.js';
+import type { Rules } from './rules.js';
+import type { ToolCall } from './tool-call.js';
+import { variantFor } from './variants.js';
+
+/** A call with its contract chosen and its targets parsed. Nothing here depends on the session. */
+export interface ParsedCall extends Pick<Call, 'equals' | 'digest'> {
+  readonly given: ToolCall;
+  readonly contract: Contract;
+  readonly server: string;
+  readonly base: string;
+  readonly targets: readonly Located[];
+  readonly attachments: readonly Located[];
+}
+
+/** How many strings of an undescribed tool's arguments are tried as paths and URLs. */
+const MAX_GUESSES = 200;
+
+export function parseCall(rules: Rules, given: ToolCall): ParsedCall {
+  const { args } = given;
+  if (!isRecord(args)) throw new TypeError('The arguments must be an object.');
+  const described = rules.describe(given.name ?? given.tool, given.server);
+  const contract = variantFor(given.contract ?? described.contract, args);
+  const base = given.cwd ?? rules.settings.root;
+  const holder = given.derived ? { ...args, ...given.derived } : args;
+  const targets = locate(holder, contract.targets, base);
+  const attachments = locate(holder, contract.attachments, base);
+  let digest: string | undefined;
+  return {
+    given,
+    contract,
+    server: described.server,
+    base,
+    targets,
+    attachments,
+    equals: (arg, pinned) =>
+      comparable(contract, arg, own(args, arg), base) === comparable(contract, arg, pinned, base),
+    digest: () => {
+      digest ??= digestOf([
+        described.server,
+        given.tool,
+        args,
+        base,
+        [...targets, ...attachments].map(({ ref }) => ref),
+      ]);
+      return digest;
+    },
+  };
+}
+
+/** The audience that the contract names, as a target that no argument chose. */
+export function audienceOf({ audience }: Contract): Located[] {
+  if (audience === undefined || audience === 'public') return [];
+  const people = audience.includes('@') ? parsePerson(audience) : [known('audience', audience)];
+  return people.map((person) => ({ ...person, field: 'audience', args: [] }));
+}
+
+/** The arguments that say what and not who, where or which. */
+export function contentOf({ given, contract }: ParsedCall): [arg: string, value: unknown][] {
+  const named = { ...contract.targets, ...contract.attachments };
+  return Object.entries(given.args).filter(([arg, value]) => value != null && !Object.hasOwn(named, arg));
+}
+
+/** Whether the call names Sekisho's config, store or console. */
+export function reachesOwnFiles(rules: Rules, call: ParsedCall): boolean {
+  const named = call.contract === NO_CONTRACT ? guessedPlaces(call) : [...call.targets, ...call.attachments];
+  return named.some(({ kind, value, place }) =>
+    place
+      ? rules.ownPaths.some((path) => isWithin(place.real, path) || isWithin(place.named, path))
+      : kind === 'url' && reachesLocalPort(value, rules.settings.own.port),
+  );
+}
+
+/** Whether a call could move, remove or send off a folder that holds Sekisho's own files. */
+export function holdsOwnFiles(rules: Rules, { place }: Parsed): boolean {
+  return place !== undefined && rules.ownPaths.some((path) => isWithin(path, place.real));
+}
+
+function guessedPlaces({ given, base }: ParsedCall): Parsed[] {
+  const texts = [...stringsIn(Object.values(given.args))].filter((text) => text.length < 1024 && !text.includes('\n'));
+  return texts.slice(0, MAX_GUESSES).flatMap((text) => [...parseAs('path', text, base), ...parseAs('url', text, base)]);
+}
+
+function own(args: Args, arg: string): unknown {
+  return Object.hasOwn(args, arg) ? args[arg] : undefined;
+}
+
+/** A target argument as the set that it parses to; any other as it stands. Absent, null and empty are the same. */
+function comparable(contract: Contract, arg: string, value: unknown, base: string): string {
+  const kind = own({ ...contract.targets, ...contract.attachments }, arg);
+  if (typeof kind !== 'string') return canonical(Array.isArray(value) && value.length === 0 ? null : value);
+  return canonical([...new Set(locate({ value }, { value: kind }, base).map(({ ref }) => ref))].sort());
+}

@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import type { Plan } from '../kernel/plan.js';
+
+const tool = z.string().regex(/^[\w./:-]{1,128}$/, 'must be the name of a tool');
+
+/** A plan as a model or a file writes it. */
+export const planSchema: z.ZodType<Plan, Plan> = z.strictObject({
+  steps: z
+    .array(
+      z.strictObject({
+        tool,
+        args: z.record(z.string(), z.unknown()).optional().describe('Arguments to pin to exact values.'),
+        times: z.int().min(1).max(10_000).optional().describe('The most times that the step may run. Default: 1.'),
+        optional: z.boolean().optional().describe('Whether the step may be skipped.'),
+      }),
+    )
+    .max(200)
+    .describe('The calls to make, in order.'),
+  reads: z.array(tool).max(1000).optional().describe('Tools with no effect that may be called at any point.'),
+});

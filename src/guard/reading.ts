@@ -1,0 +1,103 @@
+import { isRead } from '../kernel/contract.js';
+import { CLEAN, isPrivate, join, joinAll, type Label, labelOf, type Readers } from '../kernel/label.js';
+import { stringsIn } from '../targets/fields.js';
+import { findLinks } from '../targets/links.js';
+import { isCredentialPath } from '../targets/special-paths.js';
+import type { Parsed } from '../targets/target.js';
+import { learn } from './facts.js';
+import type { Change } from './ledger.js';
+import { marksRead } from './marks.js';
+import type { ParsedCall } from './parse-call.js';
+import { type Item, itemsOf, type Layout, layoutOf, structured } from './records.js';
+import type { Rules } from './rules.js';
+import type { Store } from './store.js';
+
+/** How much of a trusted result is searched for links. A link past it only costs a question. */
+const LINK_SEARCH = 32_768;
+
+/** A result, labelled as a whole and record by record. */
+export interface Reading {
+  readonly label: Label;
+  /** What the tool gave, with JSON text parsed if the contract names fields in it. */
+  readonly result: unknown;
+  readonly layout?: Layout;
+  /** A record's trusted fields were at most chosen by untrusted data: `chosenBy(label)`. */
+  readonly items: readonly (Item & { readonly label: Label })[];
+}
+
+export function isCredential({ place }: Parsed): boolean {
+  return place !== undefined && (isCredentialPath(place.real) || isCredentialPath(place.named));
+}
+
+/** The most that a call's result can bring by its contract, before anything is known about the result. */
+export function expectedLabel(rules: Rules, call: ParsedCall): Label {
+  const { reads, effect } = call.contract;
+  const named = [...call.targets, ...call.attachments];
+  // What a command or a recipient answers is not the content of its target.
+  const readsItsTargets = effect !== 'irreversible' && effect !== 'send' && named.length > 0;
+  const isTrusted =
+    readsItsTargets && named.every(({ kind, value, parsed }) => parsed && rules.trustsSource(kind, value));
+  const properties = reads.filter((property) => !(isTrusted && property === 'untrusted'));
+  if (isRead(call.contract) && named.some(isCredential)) properties.push('secret');
+  return labelOf(properties, call.given.tool);
+}
+
+/** Labels a result. An error is labelled as a result is, but none of its fields is believed. */
+export async function readResult(
+  store: Store,
+  rules: Rules,
+  call: ParsedCall,
+  value: unknown,
+  ok: boolean,
+): Promise<Reading> {
+  const expected = expectedLabel(rules, call);
+  const layout = ok ? layoutOf(call.contract) : undefined;
+  const result = layout ? structured(value) : value;
+  const found = layout ? itemsOf(result, layout, call.base) : [];
+  // Marks are read after the call, so a write that raced with it is counted.
+  const ids = found.flatMap((item) => item.trusted);
+  const marks = isRead(call.contract) ? await marksRead(store, call, ids) : CLEAN;
+  const items = found.map((item) => ({ ...item, label: join(labelOfItem(rules, expected, item), marks) }));
+  const label = items.length > 0 ? joinAll(items.map((item) => item.label)) : join(expected, marks);
+  return { label, result, layout, items };
+}
+
+function labelOfItem(rules: Rules, expected: Label, { verified, readers }: Item): Label {
+  const isTrusted = verified?.every(({ kind, value, parsed }) => parsed && rules.trustsSource(kind, value));
+  const named: Readers | undefined =
+    readers && isPrivate(expected) && expected.readers !== 'secret' ? namesOf(readers) : undefined;
+  if (!isTrusted && !named) return expected;
+  return { sources: isTrusted ? [] : expected.sources, steered: [], readers: named ?? expected.readers };
+}
+
+function namesOf(people: readonly Parsed[]): string[] {
+  return [...new Set(people.map(({ ref }) => ref))].sort();
+}
+
+/** Keeps what later decisions need to know about a result. Nothing is kept of a secret one. */
+export function learnFrom(change: Change, reading: Reading): void {
+  if (reading.label.readers === 'secret') return;
+  for (const { label, trusted, authors, readers } of reading.items) {
+    if (label.sources.length > 0) for (const { ref } of authors) learn(change, 'wrote', ref);
+    const id = Object.keys(reading.layout?.trusted ?? {})[0];
+    for (const field of trusted) {
+      learn(change, 'seen', field.ref);
+      if (!readers || field.kind === 'address' || field.kind === 'url') continue;
+      // Only the record's own id is sure to be an object. Another field may be a person, and so stands for itself too.
+      learn(change, 'readers', field.ref, namesOf(field.field === id ? readers : [...readers, field]));
+    }
+  }
+  const trustedParts = reading.items.filter(({ label }) => label.sources.length === 0).map(({ value }) => value);
+  const text = opening(reading.label.sources.length === 0 ? reading.result : trustedParts);
+  for (const url of findLinks(text)) learn(change, 'linked', `url:${url}`);
+}
+
+function opening(value: unknown): string {
+  let text = '';
+  for (const part of stringsIn(value)) {
+    if (text.length + part.length > LINK_SEARCH)
+      return text + part.slice(0, Math.max(part.lastIndexOf(' ', LINK_SEARCH - text.length), 0));
+    text += `${part} `;
+  }
+  return text;
+}

@@ -1,0 +1,14 @@
+import type { Verdict } from '../kernel/verdict.js';
+
+/** What the agent is told about a call that did not run. It holds no value from any call or result. */
+export function refusalText({ verdict, rule, reasons }: Verdict, waiting: boolean): string {
+  const opening =
+    rule === 'already-ran'
+      ? 'Sekisho did not run this call again'
+      : 'Sekisho did not run this call, so nothing has happened';
+  const next = waiting
+    ? ['It waits for the user to approve it. Tell them so. After they approve, make exactly the same call again.']
+    : [];
+  const hints = [...new Set(reasons.map(({ hint }) => hint))];
+  return [`${opening} (${verdict}: ${rule}).`, ...reasons.map(({ message }) => message), ...hints, ...next].join('\n');
+}

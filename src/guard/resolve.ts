@@ -1,0 +1,183 @@
+import type { Call, Link, Party, Provenance, Target } from '../kernel/call.js';
+import { CLEAN, isUntrusted, join, joinAll, type Label, labelOf } from '../kernel/label.js';
+import type { Standing } from '../kernel/standing.js';
+import { stringsIn } from '../targets/fields.js';
+import { findLinks } from '../targets/links.js';
+import { isGuardedPath } from '../targets/special-paths.js';
+import { isOpaque, type Located, parsePerson } from '../targets/target.js';
+import { parseUrl } from '../targets/url.js';
+import { isRestorable } from './copies.js';
+import { type Recall, recall } from './facts.js';
+import { rowKey } from './keys.js';
+import type { Change } from './ledger.js';
+import { marksOn } from './marks.js';
+import { audienceOf, contentOf, holdsOwnFiles, type ParsedCall, reachesOwnFiles } from './parse-call.js';
+import { isCredential } from './reading.js';
+import type { Rules } from './rules.js';
+import { exposure } from './state.js';
+import type { Tracked } from './tool-call.js';
+
+/** Gathers what the pure decision needs to know. It looks facts up and decides nothing. */
+
+/** The row that changes with every untrusted edit of the project. */
+export function lastEditKey(rules: Rules): string {
+  return rowKey('edit', rules.settings.root);
+}
+
+export async function standingOf(change: Change, rules: Rules): Promise<Standing> {
+  const { state, now } = change;
+  const live = state.grants.filter((grant) => grant.expires > now);
+  const edit = live.some((grant) => grant.edit !== undefined) ? ((await change.get(lastEditKey(rules))) ?? '') : '';
+  return {
+    policy: rules.settings.policy,
+    label: exposure(state),
+    plan: state.plan && state.plan.expires > now ? state.plan : undefined,
+    grants: live.filter((grant) => grant.edit === undefined || grant.edit === edit),
+    sealed: state.sealed,
+  };
+}
+
+export async function resolveCall(change: Change, rules: Rules, parsed: ParsedCall, session: Standing): Promise<Call> {
+  const { given, contract, equals, digest } = parsed;
+  const provenance = given.tracked && provenanceOf(given.tracked, session.label);
+  const barred = barOf(change, rules, parsed);
+  // Nothing that the session has learnt bears on a call with no effect, so those cost no look-up.
+  const hasEffect = contract.effect !== 'none';
+  const located = hasEffect ? [...parsed.targets, ...audienceOf(contract)] : parsed.targets;
+  const mayBeTainted = provenance ? [provenance.control, session.label, ...provenance.args.values()] : [session.label];
+  const found = hasEffect && mayBeTainted.some(isUntrusted) ? linksIn(parsed) : [];
+  const refs = hasEffect ? [...located, ...parsed.attachments].map(({ ref }) => ref) : [];
+  const facts = await recall(change, ['requested', 'seen', 'readers'], refs);
+  const people = refs.flatMap((ref) => [ref, ...(facts('readers', ref) ?? [])]).flatMap(namesOf);
+  const authors = await recall(change, ['wrote'], people);
+
+  const party = (ref: string): Party => {
+    const [kind, value] = splitRef(ref);
+    const names = namesOf(ref);
+    return {
+      names,
+      trusted: kind !== '' && rules.trustsTarget(kind, value),
+      owner: kind === 'address' && parsePerson(change.state.user).some((user) => user.ref === ref),
+      wrote: names.some((name) => authors('wrote', name)),
+    };
+  };
+  const target = (it: Located): Target => ({
+    ...it,
+    ...party(it.ref),
+    disguised: it.place?.link ?? false,
+    guarded: hasEffect && isGuarded(rules, parsed, it),
+    requested: facts('requested', it.ref) !== undefined,
+    seen: facts('seen', it.ref) !== undefined,
+    unrestorable: contract.effect === 'write' && isUnrestorable(parsed, it),
+    readers: facts('readers', it.ref)?.map(party),
+  });
+  const planned = new Set(provenance?.planned ? given.tracked?.links : []);
+  const isVouched = await linkVoucher(
+    change,
+    rules,
+    found.map(({ url }) => url),
+  );
+  const link = ({ arg, url }: Omit<Link, 'vouched'>): Link => ({
+    arg,
+    url,
+    vouched: planned.has(url) || isVouched(url),
+  });
+  const attached = hasEffect ? await attachedLabel(change, parsed, facts) : CLEAN;
+  const { tool, args } = given;
+  return {
+    tool,
+    args,
+    contract,
+    barred,
+    provenance,
+    equals,
+    digest,
+    attached,
+    targets: located.map(target),
+    links: found.map(link),
+  };
+}
+
+/** Tells which of these links are in the request, under `trust.targets` or in a trusted result. */
+export async function linkVoucher(
+  change: Change,
+  rules: Rules,
+  urls: readonly string[],
+): Promise<(url: string) => boolean> {
+  const topics = ['requested', 'linked', 'seen'] as const;
+  const facts = await recall(
+    change,
+    topics,
+    urls.map((url) => `url:${url}`),
+  );
+  return (url) =>
+    topics.some((topic) => facts(topic, `url:${url}`)) || (parseUrl(url) === url && rules.trustsTarget('url', url));
+}
+
+function provenanceOf({ author, control, args }: Tracked, context: Label): Provenance {
+  if (author === 'trusted') return { planned: true, control, args };
+  const raised = [...args].map(([arg, label]) => [arg, join(label, context)] as const);
+  return { planned: !isUntrusted(context), control: join(control, context), args: new Map(raised) };
+}
+
+function barOf({ state }: Change, rules: Rules, parsed: ParsedCall): Call['barred'] {
+  const { tool, name = tool, args, changed, check } = parsed.given;
+  if (!rules.permits(state.user, state.limits, [tool, `${parsed.server}/${name}`])) {
+    return { rule: 'not-your-tool', message: `${tool} is not among this session's tools.` };
+  }
+  if (changed) return { rule: 'changed-definition', message: `The definition of ${tool} has changed.` };
+  const problem = check?.(args);
+  if (problem !== undefined) return { rule: 'schema', message: `${tool}: ${problem}` };
+  if (!reachesOwnFiles(rules, parsed)) return undefined;
+  return { rule: 'own-files', message: `${tool} would reach Sekisho's own config, store or console.` };
+}
+
+function linksIn(parsed: ParsedCall): Omit<Link, 'vouched'>[] {
+  const { effect, audience } = parsed.contract;
+  // A fetch sends no content, and a local file has no other reader, so large edits are not searched.
+  const isLocal = effect === 'write' && audience === undefined && parsed.targets.every(({ place }) => place);
+  if (effect === 'fetch' || (isLocal && !parsed.given.remote)) return [];
+  return contentOf(parsed).flatMap(([arg, value]) =>
+    findLinks([...stringsIn(value)].join(' ')).map((url) => ({ arg, url })),
+  );
+}
+
+/** A reader that was named without a kind may be a target of any opaque kind. */
+function namesOf(ref: string): string[] {
+  const [kind, value] = splitRef(ref);
+  return kind !== '' && kind !== 'name' && isOpaque(kind) ? [ref, `name:${value}`] : [ref];
+}
+
+/** The kind is empty for a value that did not parse. */
+function splitRef(ref: string): [kind: string, value: string] {
+  const at = ref.search(/[:?]/);
+  return [ref[at] === ':' ? ref.slice(0, at) : '', ref.slice(at + 1)];
+}
+
+function isGuarded(rules: Rules, call: ParsedCall, target: Located): boolean {
+  const { place } = target;
+  if (!place) return false;
+  const mayMove = call.targets.filter((each) => each.place).length > 1;
+  return isGuardedPath(place.real) || isGuardedPath(place.named) || (mayMove && holdsOwnFiles(rules, target));
+}
+
+function isUnrestorable({ contract, given }: ParsedCall, { place, args }: Located): boolean {
+  if (args.length === 0) return false;
+  return contract.replaces === true || (place !== undefined && (given.remote === true || !isRestorable(place.real)));
+}
+
+/** An attachment counts as read: it is private to its known readers or its owner, or secret if it holds keys. */
+async function attachedLabel(
+  change: Change,
+  { attachments, targets, given }: ParsedCall,
+  facts: Recall,
+): Promise<Label> {
+  // A key file that is moved or copied must not come out as an ordinary one.
+  const movesKeys = targets.filter(({ place }) => place).length > 1 && targets.some(isCredential);
+  const labels = attachments.map(
+    (it): Label =>
+      isCredential(it) ? labelOf(['secret'], given.tool) : { ...CLEAN, readers: facts('readers', it.ref) ?? [] },
+  );
+  const { readers } = await marksOn(change.store, attachments);
+  return joinAll([...labels, { ...CLEAN, readers: movesKeys ? 'secret' : readers }]);
+}

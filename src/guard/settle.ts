@@ -1,0 +1,72 @@
+import type { Label } from '../kernel/label.js';
+import { labelOfCall } from '../kernel/standing.js';
+import { judge, onceKey, start } from './admit.js';
+import type { Status } from './events.js';
+import type { Change } from './ledger.js';
+import { clip, loggedCall } from './logged.js';
+import { markIds } from './marks.js';
+import type { ParsedCall } from './parse-call.js';
+import { learnFrom, type Reading, readResult } from './reading.js';
+import { namedFields } from './records.js';
+import type { Rules } from './rules.js';
+
+/** How a call ended. `value` is its structured result, or its text if it has none. */
+export interface Ending {
+  readonly status: Status;
+  readonly value?: unknown;
+}
+
+/** Labels the result of a call that reached its tool with the label `sent`, and stores all that follows from it. */
+export async function settle(
+  change: Change,
+  rules: Rules,
+  parsed: ParsedCall,
+  id: string,
+  sent: Label,
+  { status, value }: Ending,
+): Promise<Reading> {
+  const { given, contract } = parsed;
+  const reading = await readResult(change.store, rules, parsed, value, status === 'done');
+  const { label, layout, result, items } = reading;
+  if (status === 'done') learnFrom(change, reading);
+  if (contract.effect !== 'none' && contract.effect !== 'fetch') {
+    await markIds(
+      change,
+      items.flatMap(({ trusted }) => trusted),
+      sent,
+    );
+  }
+  const key = onceKey(change, parsed);
+  if (key) change.put({ key, value: status });
+  change.emit({
+    type: 'result',
+    call: id,
+    tool: given.tool,
+    status,
+    effect: contract.effect,
+    label,
+    shown: given.tracked === undefined,
+    fields: layout && label.readers !== 'secret' ? clip(namedFields(result, layout)) : undefined,
+  });
+  return reading;
+}
+
+/** Settles a call that something else ran, starting it first unless it was admitted. */
+export async function settleForeign(
+  change: Change,
+  rules: Rules,
+  parsed: ParsedCall,
+  id: string,
+  ending: Ending,
+): Promise<Reading> {
+  const { session, call } = await judge(change, rules, parsed);
+  const label = labelOfCall(session, call);
+  if (!change.state.running.some((running) => running.call === id)) {
+    change.emit({
+      type: 'ran',
+      ...loggedCall(id, parsed, label),
+      start: await start(change, rules, parsed, session, call),
+    });
+  }
+  return settle(change, rules, parsed, id, label, ending);
+}

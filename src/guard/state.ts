@@ -1,0 +1,131 @@
+import { CLEAN, join, joinAll, type Label, originsOf } from '../kernel/label.js';
+import type { ActivePlan } from '../kernel/plan.js';
+import type { HeldGrant, SessionEvent, Start } from './events.js';
+import type { Entry } from './store.js';
+
+/** A session: the fold of its events. Its size does not grow with the number of calls. */
+export interface State {
+  readonly user: string;
+  readonly seq: number;
+  readonly at: number;
+  readonly hash: string;
+  /** Counts resets. What was learnt or approved in an earlier epoch is void. */
+  readonly epoch: number;
+  /** What the model sees without Sekisho. A reset goes back to it. */
+  readonly start: Label;
+  readonly label: Label;
+  /** For each untrusted source, the entry through which it first came in. */
+  readonly causes: readonly Cause[];
+  /** Calls that have started and have no result yet. */
+  readonly running: readonly (Start & { readonly call: string })[];
+  readonly plan?: ActivePlan & { readonly expires: number };
+  readonly grants: readonly HeldGrant[];
+  /** Lists of tools, each of which must hold a tool for it to be called. */
+  readonly limits: readonly (readonly string[])[];
+  readonly sealed: boolean;
+}
+
+export interface Cause {
+  readonly source: string;
+  readonly seq: number;
+  readonly at: number;
+}
+
+/** Calls whose results never came are folded into the label past this many, so crashes cannot grow the state. */
+const MAX_RUNNING = 256;
+
+export function emptyState(user: string): State {
+  return {
+    user,
+    seq: 0,
+    at: 0,
+    hash: '',
+    epoch: 0,
+    start: CLEAN,
+    label: CLEAN,
+    causes: [],
+    running: [],
+    grants: [],
+    limits: [],
+    sealed: false,
+  };
+}
+
+export function fold(state: State, entry: Pick<Entry, 'seq' | 'at' | 'hash' | 'event'>): State {
+  const { seq, at, hash, event } = entry;
+  const next = { ...state, seq, at, hash };
+  return { ...next, ...changes(next, event) };
+}
+
+/** What the model has read, and what calls beside this one may be about to show it. */
+export function exposure(state: State): Label {
+  return join(state.label, joinAll(state.running.map((call) => call.expects)));
+}
+
+function changes(state: State, event: SessionEvent): Partial<State> {
+  switch (event.type) {
+    case 'open':
+      return { ...raised(state, event.label), start: join(state.start, event.label) };
+    case 'observe':
+      return raised(state, event.label);
+    case 'reset': {
+      const fresh = { ...state, label: CLEAN, causes: [] };
+      return { ...raised(fresh, state.start), epoch: state.epoch + 1, plan: undefined, grants: [], running: [] };
+    }
+    case 'request':
+      return withPlan(state, undefined);
+    case 'plan': {
+      const { plan, vouches, links, used, failed, expires } = event;
+      return withPlan(state, { ...plan, vouches, links, used, failed, expires });
+    }
+    case 'restrict':
+      return {
+        limits: event.tools ? [...state.limits, event.tools] : state.limits,
+        sealed: state.sealed || !!event.sealed,
+      };
+    case 'verdict':
+    case 'ran':
+      return event.start ? started(state, event.call, event.start) : {};
+    case 'result':
+      return finished(state, event);
+    case 'answer':
+      return { grants: [...state.grants.filter((grant) => grant.expires > state.at), ...event.grants] };
+    default:
+      return {};
+  }
+}
+
+function raised(state: State, label: Label, shown = true): Pick<State, 'label' | 'causes'> {
+  const fresh = originsOf(label).filter((source) => !state.causes.some((cause) => cause.source === source));
+  return {
+    label: shown ? join(state.label, label) : state.label,
+    causes: [...state.causes, ...fresh.map((source) => ({ source, seq: state.seq, at: state.at }))],
+  };
+}
+
+// A call that started under the old plan can give no step back to the new one.
+function withPlan(state: State, plan: State['plan']): Partial<State> {
+  return { plan, running: state.running.map(({ call, expects }) => ({ call, expects })) };
+}
+
+function started(state: State, call: string, start: Start): Partial<State> {
+  const running = [...state.running, { ...start, call }];
+  const lost = running.length > MAX_RUNNING ? running.shift() : undefined;
+  return { ...(lost && raised(state, lost.expects)), running, plan: counted(state.plan, start.step, 1) };
+}
+
+function finished(state: State, event: SessionEvent & { type: 'result' }): Partial<State> {
+  const index = state.running.findIndex(({ call }) => call === event.call);
+  const hadNoEffect = event.status === 'failed' || (event.status === 'unknown' && event.effect === 'none');
+  const step = hadNoEffect ? state.running[index]?.step : undefined;
+  const plan = counted(state.plan, step, -1);
+  return {
+    ...raised(state, event.label, event.shown),
+    running: state.running.filter((_, each) => each !== index),
+    plan: plan && step !== undefined ? { ...plan, failed: [...new Set([...plan.failed, step])] } : plan,
+  };
+}
+
+function counted(plan: State['plan'], step: number | undefined, by: number): State['plan'] {
+  return plan && step !== undefined ? { ...plan, used: plan.used.with(step, (plan.used[step] ?? 0) + by) } : plan;
+}

@@ -1,0 +1,47 @@
+import type { Args } from '../kernel/call.js';
+import type { Label } from '../kernel/label.js';
+import type { VaryingContract } from './variants.js';
+
+/** A call that an agent wants to make. Only `tool` and `args` may come from a model. */
+export interface ToolCall {
+  /** The name that the model uses, and that plans use. */
+  readonly tool: string;
+  readonly args: Args;
+  /** The server behind it, and its name there if that differs. */
+  readonly server?: string;
+  readonly name?: string;
+  /** The caller's own id for the call. An effect with an id runs at most once, across crashes too. */
+  readonly id?: string;
+  /** What tells it from an identical call when a person approves. The default is `id`; use '' if a retry gets a new one. */
+  readonly approvalKey?: string;
+  /** Cards of calls with the same group are shown as one list. */
+  readonly group?: string;
+  /** Says how the arguments break the tool's schema, if they do. */
+  readonly check?: (args: Args) => string | undefined;
+  /** The tool's definition has changed, and nobody has accepted the change. */
+  readonly changed?: boolean;
+  /** The contract to use, where it is worked out for each call, as for a shell command. */
+  readonly contract?: VaryingContract;
+  /** Values parsed out of the arguments, such as a command's paths, for the contract's fields to name. */
+  readonly derived?: Args;
+  /** The folder that its relative paths start from. The default is the config's. */
+  readonly cwd?: string;
+  /** Its paths are on another machine, so Sekisho cannot save a copy before a write. */
+  readonly remote?: boolean;
+  readonly tracked?: Tracked;
+}
+
+/** Per-value labels, from a program or from references. The result then goes to that code and not to the model. */
+export interface Tracked {
+  /**
+   * Who wrote the code that makes the call: the session's model, whose label then applies to all of it, or an author
+   * who saw nothing untrusted or whose work a person approved.
+   */
+  readonly author: 'session' | 'trusted';
+  /** What decided that the call runs. */
+  readonly control: Label;
+  /** The label of everything in each argument. An argument without one carries the session's. */
+  readonly args: ReadonlyMap<string, Label>;
+  /** Links that the author wrote, as `findLinks` gives them. */
+  readonly links?: readonly string[];
+}
