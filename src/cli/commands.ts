@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { messageOf, SekishoError } from '../guard/errors.js';
+import { visible } from '../guard/visible.js';
+
+/** Each command is the file of its name, which exports `define(command)`. It is loaded only when it is run. */
+const COMMANDS = new Map([
+  ['demo', 'Show an attack succeeding without Sekisho and failing with it'],
+  ['init', 'Set up a coding agent or MCP host, or restore it'],
+  ['gateway', 'Serve the MCP servers of the config as one guarded server'],
+  ['run', 'Plan and run a program over the servers'],
+  ['audit', 'List the dangerous tool combinations and advise on a design'],
+  ['replay', 'Decide a recorded transcript and run nothing'],
+  ['console', 'Open the web page for approvals and sessions'],
+  ['approvals', 'Answer waiting approvals in the terminal'],
+  ['log', 'Show, follow, export or verify the audit log'],
+  ['reset', 'Start a session afresh'],
+  ['restore', 'List or put back the copies saved before files were replaced'],
+  ['hook', "Serve a coding agent's hook protocol on stdin and stdout"],
+]);
+
+const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+const program = new Command('sekisho')
+  .description('Keeps LLM agents safe from prompt injection by design.')
+  .version(version)
+  .showSuggestionAfterError();
+
+// A reader such as `head` may close the pipe early, which is no fault.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+
+try {
+  const [first, second] = process.argv.slice(2);
+  for (const [name, description] of COMMANDS) {
+    const command = program.command(name).description(description);
+    command.option('-c, --config <file>', 'the config file (default: the nearest sekisho.yaml)');
+    if (name !== 'hook' && name === (first === 'help' ? second : first)) (await import(`./${name}.js`)).define(command);
+  }
+  await program.parseAsync();
+} catch (error) {
+  const prefix = error instanceof SekishoError ? '' : 'sekisho: ';
+  process.stderr.write(`${prefix}${visible(messageOf(error), { lines: true })}\n`);
+  if (process.env.SEKISHO_DEBUG) console.error(error);
+  process.exit(1);
+}

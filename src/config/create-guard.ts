@@ -1,0 +1,24 @@
+import { Guard, type GuardOptions } from '../guard/guard.js';
+import type { Store } from '../guard/store.js';
+import { openStore } from '../store/open.js';
+import { type Config, loadConfig } from './load.js';
+import type { ConfigInput } from './schema.js';
+
+export interface CreateGuardOptions extends GuardOptions {
+  /** The path of a config file, or the config itself. The default is the nearest `sekisho.yaml`. */
+  readonly config?: string | ConfigInput;
+  /** The folder that relative paths in a config object start from. The default is the working folder. */
+  readonly root?: string;
+  /** A store to use in place of the config's. */
+  readonly store?: Store;
+}
+
+export async function createGuard({
+  config,
+  root,
+  store,
+  ...options
+}: CreateGuardOptions = {}): Promise<Guard<Config>> {
+  const loaded = loadConfig(config, root);
+  return new Guard(loaded, store ?? (await openStore(loaded.store)), options);
+}

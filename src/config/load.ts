@@ -1,0 +1,59 @@
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { SekishoError } from '../guard/errors.js';
+import type { Settings } from '../guard/settings.js';
+import { mergeContracts } from './contracts.js';
+import { expandVariables, findConfig, stateFolder } from './places.js';
+import { describeIssues, plainWords } from './problems.js';
+import { type ConfigData, type ConfigInput, configSchema } from './schema.js';
+import { type Source, yamlSource } from './source.js';
+
+/** A checked config. It is plain data, so it can be cached as JSON. */
+export interface Config extends Settings, Omit<ConfigData, keyof Settings | 'store'> {
+  /** Absent when the config was given as an object. */
+  readonly file?: string;
+  /** `memory`, a `postgres://` URL, or the absolute path of a SQLite file. */
+  readonly store: string;
+  /** For each key under `tools`, the fields that the user wrote and the catalogue did not supply. */
+  readonly written: Readonly<Record<string, readonly string[]>>;
+}
+
+/** Reads a config file, by default the nearest `sekisho.yaml`, or checks an object. Throws a `SekishoError`. */
+export function loadConfig(input: string | ConfigInput = findConfig(), root: string = process.cwd()): Config {
+  const source: Source = typeof input === 'string' ? yamlSource(input) : { data: input, where: () => 'config' };
+  const parsed = configSchema.safeParse(source.data, { error: plainWords });
+  if (!parsed.success) throw new SekishoError('bad-config', describeIssues(parsed.error.issues, source.where));
+  const { data } = parsed;
+  const file = typeof input === 'string' ? resolve(input) : undefined;
+  const folder = file ? dirname(file) : resolve(root);
+  const state = stateFolder();
+  const named = data.store
+    ? expandVariables(data.store, `${source.where(['store'])}: store`)
+    : join(state, 'sekisho.db');
+  if (/^\w{2,}:\/\//.test(named) && !/^postgres(ql)?:/.test(named)) {
+    throw new SekishoError(
+      'bad-config',
+      `${source.where(['store'])}: store is an unknown kind of URL.`,
+      'Give a file path or a postgres:// URL.',
+    );
+  }
+  const isFile = named !== 'memory' && !/^postgres(ql)?:\/\//.test(named);
+  const store = isFile
+    ? resolve(
+        folder,
+        named.replace(/^~(?=[\\/])/, () => homedir()),
+      )
+    : named;
+  const copies = isFile ? `${store}-copies` : join(state, 'copies');
+  const storeFiles = isFile ? ['', '-wal', '-shm', '-journal'].map((suffix) => store + suffix) : [];
+  return {
+    ...data,
+    file,
+    root: folder,
+    store,
+    copies,
+    tools: mergeContracts(data, source),
+    written: Object.fromEntries(Object.entries(data.tools).map(([key, contract]) => [key, Object.keys(contract)])),
+    own: { paths: [...(file ? [file] : []), ...storeFiles, copies, state], port: data.console.port },
+  };
+}

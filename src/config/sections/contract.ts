@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { section, sensitivities } from './parts.js';
+
+export const kindName = z
+  .string()
+  .regex(/^[a-z][\w-]*$/, 'must be a lower-case word such as address, url, path or channel');
+const kinds = z.record(z.string().min(1), kindName);
+const people = z.union([z.array(z.string()), kinds], 'must be a list of fields, or a map of field to kind');
+const scalar = z.union([z.string(), z.number(), z.boolean()]);
+
+const fields = {
+  reads: sensitivities.describe('What its result can hold. Untrusted is whatever a third party can write.'),
+  effect: z.enum(['none', 'fetch', 'send', 'write', 'irreversible']).describe('What a call does.'),
+  targets: kinds.describe('Arguments that say who, where or which, each with its kind.'),
+  attachments: kinds.describe('Arguments that name data which the call takes along.'),
+  audience: z.string().min(1).describe('Who gets the content whatever the targets are: public, or a name.'),
+  replaces: z.boolean().describe('The write replaces what its target held, with no way back.'),
+  executes: z.boolean().describe('The call runs code from the project.'),
+  unlogged: z.array(z.string()).describe('Arguments that the log never keeps.'),
+  items: z.string().describe('Where the records of a result are.'),
+  trusted: kinds.describe("Result fields that no third party can write. The first is the record's own id."),
+  authors: people.describe('Result fields that claim who wrote a record.'),
+  verifiedAuthors: kinds.describe('Result fields in which the server itself names everyone who wrote a record.'),
+  readers: people.describe('Result fields that name who can already read a record.'),
+};
+const optionalFields = z.object(fields).partial().shape;
+
+const condition = z.union(
+  [scalar, z.array(scalar), z.strictObject({ present: z.boolean() }), z.strictObject({ like: z.array(z.string()) })],
+  'must be a value, a list of values, { present: true } or { like: [patterns] }',
+);
+
+/** A contract as a config writes it. The catalogue may supply any field. */
+export const contractSection = section({
+  ...optionalFields,
+  when: z
+    .array(section({ if: z.record(z.string(), condition), ...optionalFields }))
+    .optional()
+    .describe('Variants by argument. The first whose conditions all hold replaces the fields that it gives.'),
+});

@@ -1,0 +1,15 @@
+export { type CreateGuardOptions, createGuard } from './config/create-guard.js';
+export type { Config } from './config/load.js';
+export type { ConfigInput } from './config/schema.js';
+export type { Approver, Asking } from './guard/asking.js';
+export type { Answer, Card } from './guard/card.js';
+export { OutcomeUnknown, SekishoError } from './guard/errors.js';
+export type { Guard, OpenOptions } from './guard/guard.js';
+export type { PlanOutcome, Proposal } from './guard/planning.js';
+export type { Outcome, Refusal, RunOptions, Session } from './guard/session.js';
+export type { Store } from './guard/store.js';
+export type { ToolCall } from './guard/tool-call.js';
+export type { Contract, Effect } from './kernel/contract.js';
+export { isPrivate, isUntrusted, type Label, labelOf } from './kernel/label.js';
+export type { Plan, Step } from './kernel/plan.js';
+export type { Reason, Verdict } from './kernel/verdict.js';
