@@ -1,0 +1,30 @@
+/** One line of the speed table. Sekisho and its peer are measured in the same run, so only their ratio carries over. */
+export interface Row {
+  readonly what: string;
+  readonly unit: 'µs' | 'ms' | 'MB' | 'calls/s';
+  readonly sekisho: number;
+  readonly peer?: { readonly name: string; readonly value: number };
+  /** The most that Sekisho's figure may be, as a multiple of the peer's. */
+  readonly target?: number;
+}
+
+export function median(samples: readonly number[]): number {
+  return samples.toSorted((a, b) => a - b)[Math.floor(samples.length / 2)] ?? Number.NaN;
+}
+
+/** The median time of each job in milliseconds. The jobs take turns, so that a busy moment falls on all alike. */
+export async function race<Name extends string>(
+  jobs: Record<Name, () => unknown>,
+  rounds: number,
+  warmUp = Math.ceil(rounds / 5),
+): Promise<Record<Name, number>> {
+  const timed = Object.entries<() => unknown>(jobs).map(([name, job]) => ({ name, job, samples: [] as number[] }));
+  for (let round = -warmUp; round < rounds; round++) {
+    for (const { job, samples } of timed) {
+      const start = performance.now();
+      await job();
+      if (round >= 0) samples.push(performance.now() - start);
+    }
+  }
+  return Object.fromEntries(timed.map(({ name, samples }) => [name, median(samples)])) as Record<Name, number>;
+}
