@@ -1,31 +1,47 @@
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import type { VaryingContract } from '../guard/variants.js';
+import type { Contract, Kinds } from '../kernel/contract.js';
+import type { CatalogEntry } from './entry.js';
+import { type Launch, originOf } from './launch.js';
+import { CATALOG } from './servers/index.js';
 
-/** How a config starts or reaches a server. */
-export interface Launch {
-  readonly command?: string;
-  readonly args?: readonly string[];
-  readonly url?: string;
+export type { CatalogEntry, Launch };
+export { CATALOG };
+
+/** The entry for a server, recognised exactly from its package, binary, image or URL. */
+export function recognise(launch: Launch): CatalogEntry | undefined {
+  const ids = originOf(launch)?.id.split(' ');
+  const entry = CATALOG.find(({ name, origins }) =>
+    launch.catalog === undefined ? ids?.every((id) => origins.includes(id)) : name === launch.catalog,
+  );
+  if (!entry || !/^(?:image|url):/.test(ids?.[0] ?? '')) return entry;
+  const tools = Object.entries(entry.tools).map(([tool, contract]) => [tool, elsewhere(contract)]);
+  return { ...entry, base: undefined, tools: Object.fromEntries(tools) };
 }
 
-/** The contracts of one known server. */
-export interface CatalogEntry {
-  readonly tools: Readonly<Record<string, VaryingContract>>;
+/**
+ * The folder against which a server resolves relative paths. `cwd` is where it is started, its arguments have their
+ * variables filled, and `roots` are the folders that its client offers it, which take the place of its own.
+ */
+export function baseOf(launch: Launch, cwd: string, roots: readonly string[] = []): string {
+  if (recognise(launch)?.base !== 'first-folder') return cwd;
+  const folders = [...roots, ...(originOf(launch)?.args ?? [])];
+  const absolute = folders.map((folder) => resolve(cwd, folder.replace(/^~(?=$|\/)/, homedir)));
+  return absolute.find((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory()) ?? cwd;
 }
 
-const read: VaryingContract = { reads: ['untrusted', 'private'], effect: 'none', targets: { path: 'path' } };
-const write: VaryingContract = { reads: [], effect: 'write', targets: { path: 'path' } };
-
-const filesystem: CatalogEntry = {
-  tools: {
-    read_file: read,
-    read_text_file: read,
-    list_directory: read,
-    write_file: write,
-    move_file: { ...write, targets: { source: 'path', destination: 'path' } },
-  },
-};
-
-/** The entry for a server, recognised from its package or URL. */
-export function recognise({ command = '', args = [] }: Launch): CatalogEntry | undefined {
-  return [command, ...args].some((word) => word.includes('server-filesystem')) ? filesystem : undefined;
+/** In a container or on another machine, a path names no file that Sekisho can resolve, trust or copy. */
+function elsewhere(contract: VaryingContract): VaryingContract {
+  const opaque = (kinds: Kinds): Kinds =>
+    Object.fromEntries(Object.entries(kinds).map(([field, kind]) => [field, kind === 'path' ? 'remote-path' : kind]));
+  const moved = <Part extends Partial<Contract>>(part: Part): Part => ({
+    ...part,
+    ...(part.targets && { targets: opaque(part.targets) }),
+    ...(part.attachments && { attachments: opaque(part.attachments) }),
+    ...((part.effect ?? contract.effect) === 'write' &&
+      Object.values(part.targets ?? {}).includes('path') && { replaces: true }),
+  });
+  return { ...moved(contract), ...(contract.when && { when: contract.when.map(moved) }) };
 }
