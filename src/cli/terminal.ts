@@ -1,0 +1,94 @@
+import { isCancel, select, text } from '@clack/prompts';
+import type { Approver } from '../guard/asking.js';
+import type { Answer, Card, Choice } from '../guard/card.js';
+import { groupText } from '../guard/card-text.js';
+import { cardView, groupCards } from '../guard/card-view.js';
+import { SekishoError } from '../guard/errors.js';
+
+/** Cards go to stderr, so that stdout can be piped. */
+const output = process.stderr;
+
+export function hasTerminal(): boolean {
+  return process.stdin.isTTY === true && output.isTTY === true;
+}
+
+/** An agent's shell tool has pipes where a person has a terminal. */
+export function requireTerminal(what: string): void {
+  if (hasTerminal()) return;
+  throw new SekishoError(
+    'needs-terminal',
+    `${what} needs a terminal, so that an agent cannot do it.`,
+    'Run it yourself, in a terminal of your own, without a pipe.',
+  );
+}
+
+/** Asks in this terminal, one question at a time. Without a terminal there is nobody to ask. */
+export function terminalApprover(): Approver | undefined {
+  if (!hasTerminal()) return undefined;
+  const waiting = new Map<Card, AbortSignal>();
+  const answers = new WeakMap<Card, Answer>();
+  let turn: Promise<unknown> = Promise.resolve();
+
+  const askWithItsGroup = async (card: Card): Promise<Answer | undefined> => {
+    const open = [...waiting].filter(([, signal]) => !signal.aborted).map(([each]) => each);
+    const group = groupCards(open).find((cards) => cards.includes(card)) ?? [];
+    const settled = new AbortController();
+    const signals = group.flatMap((each) => waiting.get(each) ?? []);
+    for (const signal of signals) {
+      signal.addEventListener('abort', () => signals.every(({ aborted }) => aborted) && settled.abort());
+    }
+    for (const each of [card, ...group]) waiting.delete(each);
+    if (group.length > 0) await askAbout(group, (each, answer) => void answers.set(each, answer), settled.signal);
+    return answers.get(card);
+  };
+  return (card, signal) => {
+    waiting.set(card, signal);
+    const answer = turn.then(() => askWithItsGroup(card));
+    turn = answer.catch(() => undefined);
+    return answer;
+  };
+}
+
+/** Shows one card or one group and passes on each answer. Gives false if the person, or the signal, broke off. */
+export async function askAbout(
+  cards: readonly Card[],
+  record: (card: Card, answer: Answer) => void | Promise<void>,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  const layout = { width: output.columns || 80, unfold: 'Choose "Show everything".' };
+  const [short, whole] = [groupText(cards, layout), groupText(cards, { ...layout, full: true })];
+  for (let shown = short; ; shown = whole) {
+    output.write(`\n${shown}\n`);
+    const picked = await select<Choice | 'later' | 'show' | 'each'>({
+      message: cards.length > 1 ? `Your answer to all ${cards.length}` : 'Your answer',
+      options: [
+        // It comes first, so that a stray Enter approves nothing.
+        { value: 'later', label: 'Decide later' },
+        ...sharedChoices(cards),
+        ...(cards.length > 1 ? [{ value: 'each', label: 'Answer one by one' } as const] : []),
+        ...(shown === whole ? [] : [{ value: 'show', label: 'Show everything' } as const]),
+      ],
+      output,
+      signal,
+    });
+    if (isCancel(picked)) return false;
+    if (picked === 'show') continue;
+    if (picked === 'each') {
+      for (const card of cards) if (!(await askAbout([card], record, signal))) return false;
+    } else if (picked !== 'later') {
+      const note =
+        picked === 'refuse' ? await text({ message: 'A note for the agent (optional)', output, signal }) : '';
+      if (isCancel(note)) return false;
+      for (const card of cards) await record(card, { choice: picked, note: note.trim() || undefined });
+    }
+    return true;
+  }
+}
+
+/** Only a choice that means the same on every card is offered for them all. */
+function sharedChoices(cards: readonly Card[]): { value: Choice; label: string }[] {
+  const [first = [], ...others] = cards.map((card) => cardView(card).choices);
+  return first
+    .filter(({ label }) => others.every((choices) => choices.some((other) => other.label === label)))
+    .map(({ choice, label }) => ({ value: choice, label }));
+}
