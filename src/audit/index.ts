@@ -1,0 +1,73 @@
+import { recognise } from '../catalog/index.js';
+import type { Config } from '../config/load.js';
+import { splitName } from '../guard/rules.js';
+import type { Contract, Effect } from '../kernel/contract.js';
+import { type Advice, advise } from './advice.js';
+import { draftFor } from './draft.js';
+import { ANY_TOOL, inventory, type Listings, type Property, propertiesOf, type Tool } from './inventory.js';
+import { type Suspect, suspectsOf } from './suspects.js';
+import { type Meetings, meetings } from './ways.js';
+
+export type { ListedTool, Listings } from './inventory.js';
+
+/** What `audit --json` prints. */
+export interface Report {
+  /** No session can hold A, B and C together. */
+  readonly safe: boolean;
+  readonly servers: readonly {
+    readonly name: string;
+    /** Its own tool list was read. If not, the contracts that the config has for it stand in. */
+    readonly listed: boolean;
+    readonly catalog?: { readonly name: string; readonly version: string; readonly checked: boolean };
+  }[];
+  readonly tools: readonly {
+    readonly id: string;
+    readonly server: string;
+    readonly name: string;
+    readonly properties: readonly Property[];
+    readonly effects: readonly Effect[];
+    readonly contract: Tool['from'];
+  }[];
+  readonly meetings: Meetings;
+  readonly missing: readonly { readonly tool: string; readonly draft: Contract }[];
+  readonly suspects: readonly Suspect[];
+  readonly advice: readonly Advice[];
+}
+
+/** Analyses a config and its servers' tool lists. It starts and calls nothing. */
+export function audit(config: Config, listings: Listings = new Map()): Report {
+  const tools = inventory(config, listings);
+  const start = propertiesOf([{ reads: config.start ?? [], effect: 'none' }]);
+  const met = meetings(tools, start);
+  return {
+    safe: met.ways.length === 0,
+    servers: Object.entries(config.servers).map(([name, launch]) => {
+      const entry = recognise(launch);
+      const catalog = entry && { name: entry.name, version: entry.version, checked: entry.checked };
+      return { name, listed: listings.has(name), catalog };
+    }),
+    tools: tools.map(({ id, server, name, properties, cases, from }) => {
+      const effects = [...new Set(cases.map(({ effect }) => effect))];
+      return { id, server, name, properties, effects, contract: from };
+    }),
+    meetings: met,
+    missing: tools
+      .filter(({ from, name }) => from === 'none' && name !== ANY_TOOL)
+      .map((tool) => ({ tool: tool.id, draft: draftFor(tool) })),
+    suspects: [...tools.filter(({ from }) => from === 'config').flatMap(suspectsOf), ...unknownTools(config, tools)],
+    advice: advise(tools, start),
+  };
+}
+
+/** A contract under a misspelt name guards nothing. */
+function unknownTools({ written }: Config, tools: readonly Tool[]): Suspect[] {
+  const ids = new Set(tools.map(({ id }) => id));
+  return Object.keys(written)
+    .filter((key) => splitName(key)[0] !== '' && !ids.has(key))
+    .map((tool) => ({
+      tool,
+      code: 'unknown-tool',
+      message: 'Its server lists no tool of this name.',
+      hint: 'Correct the name, or remove the contract.',
+    }));
+}

@@ -1,0 +1,72 @@
+import type { Config } from '../config/load.js';
+import { Rules, splitName } from '../guard/rules.js';
+import type { VaryingContract } from '../guard/variants.js';
+import { type Contract, NO_CONTRACT } from '../kernel/contract.js';
+
+/** A tool as its server lists it. */
+export interface ListedTool {
+  readonly name: string;
+  readonly inputSchema?: unknown;
+  readonly annotations?: { readonly readOnlyHint?: boolean; readonly destructiveHint?: boolean };
+}
+
+/** Tool lists by server. A server that is not here is judged by the contracts that the config has for it. */
+export type Listings = ReadonlyMap<string, readonly ListedTool[]>;
+
+/** The Rule of Two's letters: reads untrusted input, reaches private data or a sensitive system, has an effect. */
+export type Property = 'A' | 'B' | 'C';
+
+export interface Tool extends ListedTool {
+  /** `server/tool`, or the bare name of a tool that no server offers. */
+  readonly id: string;
+  readonly server: string;
+  readonly from: 'catalog' | 'config' | 'none';
+  /** The contract, then each of its variants in full. */
+  readonly cases: readonly Contract[];
+  /** What any of its cases has, since the model chooses the arguments. */
+  readonly properties: readonly Property[];
+}
+
+/** Stands for the tools of a server about which nothing is known, so that it cannot pass as harmless. */
+export const ANY_TOOL = '*';
+
+/** Every tool that an agent with this config could call, with the contract that the guard would use for it. */
+export function inventory(config: Config, listings: Listings): Tool[] {
+  const rules = new Rules(config);
+  const described = Object.keys(config.tools).map(splitName);
+  const servers = new Set([...Object.keys(config.servers), ...listings.keys(), ...described.map(([server]) => server)]);
+  const offered = new Set([...listings.values()].flat().map(({ name }) => name));
+  for (const [server, name] of described) if (server) offered.add(name);
+
+  const toolsOf = (server: string): readonly ListedTool[] => {
+    const names = described.filter(([its, name]) => its === server && (server || !offered.has(name)));
+    return server && names.length === 0 ? [{ name: ANY_TOOL }] : names.map(([, name]) => ({ name }));
+  };
+  return [...servers].flatMap((server) =>
+    (listings.get(server) ?? toolsOf(server)).map((tool): Tool => {
+      const id = server ? `${server}/${tool.name}` : tool.name;
+      const { contract } = rules.describe(tool.name, server);
+      const isWritten = Object.hasOwn(config.written, id) || Object.hasOwn(config.written, tool.name);
+      const from = contract === NO_CONTRACT ? 'none' : isWritten ? 'config' : 'catalog';
+      const cases = casesOf(contract);
+      return { ...tool, id, server, from, cases, properties: propertiesOf(cases) };
+    }),
+  );
+}
+
+export function propertiesOf(cases: readonly Contract[]): Property[] {
+  const has = {
+    A: cases.some(({ reads }) => reads.includes('untrusted')),
+    B: cases.some(({ reads, effect }) => effect === 'irreversible' || reads.some((it) => it !== 'untrusted')),
+    C: cases.some(({ effect }) => effect !== 'none'),
+  };
+  return (['A', 'B', 'C'] as const).filter((letter) => has[letter]);
+}
+
+function casesOf(contract: VaryingContract): Contract[] {
+  return [contract, ...(contract.when ?? []).map((variant) => ({ ...contract, ...variant }))];
+}
+
+export function idsOf(tools: readonly { readonly id: string }[]): string[] {
+  return tools.map(({ id }) => id);
+}
