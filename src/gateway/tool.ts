@@ -1,0 +1,113 @@
+import { isAbsolute } from 'node:path';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
+import { baseOf, recognise } from '../catalog/index.js';
+import type { Config } from '../config/load.js';
+import type { Rules } from '../guard/rules.js';
+import { schemaCheck } from '../guard/schema-check.js';
+import type { Ending } from '../guard/settle.js';
+import type { ToolCall } from '../guard/tool-call.js';
+import { type VaryingContract, variantFor } from '../guard/variants.js';
+import type { Args } from '../kernel/call.js';
+import { NO_CONTRACT } from '../kernel/contract.js';
+import { parsePath } from '../targets/path.js';
+import type { Caller } from './upstream/caller.js';
+import type { Upstream } from './upstream/upstream.js';
+
+/** A tool of one of the config's servers. Run it as `session.run(tool.toolCall(args), tool.call, { unwrap: tool.unwrap })`. */
+export interface ServerTool {
+  /** The name that a model sees. */
+  readonly tool: string;
+  readonly server: string;
+  /** Its name on its server. */
+  readonly name: string;
+  /** Its description, schemas and annotations, as the server wrote them. */
+  readonly definition: Tool;
+  readonly contract: VaryingContract;
+  readonly upstream: Upstream;
+  toolCall(args: Args): ToolCall;
+  /** Calls the server, unguarded. */
+  call(args: Args, caller?: Caller): Promise<CallToolResult>;
+  unwrap(result: CallToolResult): Ending;
+}
+
+export function serverTools(rules: Rules, upstream: Upstream, visibleName: (name: string) => string): ServerTool[] {
+  const { launch, name: server } = upstream;
+  const cwd = baseOf(launch, launch.cwd);
+  const hasOwnBase = recognise(launch)?.base !== undefined;
+  return offeredTools(upstream).map((definition) => {
+    const { name, inputSchema } = definition;
+    const tool = visibleName(name);
+    const described = rules.describe(name, server).contract;
+    const contract = hinted(rules.settings as Config, upstream, definition, described);
+    const fixed = { tool, server, name, cwd, remote: launch.url !== undefined, check: schemaCheck(inputSchema) };
+    // Without an output schema the SDK compiles nothing of the server's. The host checks the result itself.
+    const toolDefinition = { name, inputSchema };
+    return {
+      tool,
+      server,
+      name,
+      definition,
+      contract,
+      upstream,
+      toolCall: (args) => ({ ...fixed, args, ...(contract !== described && { contract }) }),
+      call: (args, caller) => {
+        const params = { name, arguments: hasOwnBase ? withAbsolutePaths(contract, args, cwd) : args };
+        return upstream.request(
+          (client, extra, options) => client.callTool({ ...params, ...extra }, { ...options, toolDefinition }),
+          caller,
+        );
+      },
+      unwrap: (result) => ({ status: result.isError ? 'failed' : 'done', value: valueOfResult(result) }),
+    };
+  });
+}
+
+export function offeredTools({ listing, launch }: Upstream): Tool[] {
+  const byName = new Map(listing?.tools.map((tool) => [tool.name, tool]));
+  for (const name of launch.disabledTools ?? []) byName.delete(name);
+  return [...byName.values()];
+}
+
+/** A tool's structured result, or its text if it has none. */
+export function valueOfResult({ structuredContent, content = [] }: CallToolResult): unknown {
+  if (structuredContent !== undefined) return structuredContent;
+  const texts = content.flatMap((part) => {
+    if (part.type === 'resource') return 'text' in part.resource ? [part.resource.text] : [];
+    return part.type === 'text' ? [part.text] : [];
+  });
+  return texts.join('\n');
+}
+
+/** Hints never overrule what the user wrote. They can tighten the catalogue, and describe a tool only if trusted. */
+function hinted(
+  config: Config,
+  { launch }: Upstream,
+  { name, annotations = {} }: Tool,
+  contract: VaryingContract,
+): VaryingContract {
+  const { readOnlyHint, destructiveHint, openWorldHint } = annotations;
+  if (contract === NO_CONTRACT) {
+    // Even a read sends its arguments somewhere, unless the tool's world is closed.
+    return launch.trustLabels && readOnlyHint
+      ? { ...contract, effect: openWorldHint === false ? 'none' : 'send' }
+      : contract;
+  }
+  const isWritten = [name, `${launch.name}/${name}`].some(
+    (key) => Object.hasOwn(config.written, key) && config.written[key]?.includes('effect'),
+  );
+  const contradicts = contract.effect === 'none' && destructiveHint && !readOnlyHint && !contract.when;
+  return contradicts && !isWritten ? { ...contract, effect: 'irreversible' } : contract;
+}
+
+/** The server has its own way to resolve a relative path, so it is given the very path that was decided on. */
+function withAbsolutePaths(contract: VaryingContract, args: Args, base: string): Args {
+  const { targets, attachments } = variantFor(contract, args);
+  const absolute = (path: unknown): unknown => {
+    if (Array.isArray(path)) return path.map(absolute);
+    return typeof path === 'string' && !isAbsolute(path) ? (parsePath(path, base)?.[0]?.named ?? path) : path;
+  };
+  const kinds = new Map(Object.entries({ ...targets, ...attachments }));
+  return Object.fromEntries(
+    Object.entries(args).map(([arg, value]) => [arg, kinds.get(arg) === 'path' ? absolute(value) : value]),
+  );
+}

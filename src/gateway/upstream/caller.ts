@@ -1,0 +1,28 @@
+import type {
+  ClientCapabilities,
+  InputRequests,
+  LoggingMessageNotification,
+  Progress,
+} from '@modelcontextprotocol/client';
+
+/** Whoever a request to a server is made for. Without `ask`, the server can ask them nothing. */
+export interface Caller {
+  readonly session?: string;
+  readonly signal?: AbortSignal;
+  readonly meta?: Readonly<Record<string, unknown>>;
+  readonly capabilities?: ClientCapabilities;
+  /** Answers that the host sent before it was asked. */
+  readonly inputResponses?: Readonly<Record<string, unknown>>;
+  readonly onprogress?: (progress: Progress) => void;
+  readonly log?: (line: LoggingMessageNotification['params']) => void;
+  readonly ask?: (requests: InputRequests) => Promise<Record<string, unknown>>;
+}
+
+/**
+ * The caller that a server's own request or log line is meant for. The older protocol does not say, so there is one
+ * only while every request in flight is for the same session.
+ */
+export function soleCaller(callers: Iterable<Caller>): Caller | undefined {
+  const all = [...callers];
+  return all.every(({ session }) => session === all[0]?.session) ? all.at(-1) : undefined;
+}

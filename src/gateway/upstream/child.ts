@@ -1,0 +1,59 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type { Transport } from '@modelcontextprotocol/client';
+import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { limitLines } from '../line-limit.js';
+import type { Launch } from './launch.js';
+import { lostReply, tooLarge } from './lost.js';
+
+// As Node's spawn, but it also finds Windows' npx.cmd.
+const spawnCommand: typeof spawn = createRequire(import.meta.url)('cross-spawn');
+
+const IS_WINDOWS = process.platform === 'win32';
+
+// Its input ends when the gateway does, even by kill -9. The server gets a moment to leave by itself.
+const WATCHDOG = 'read _; sleep 0.3; kill -s TERM -- "-$1" || exit; sleep 1; kill -s KILL -- "-$1"';
+
+/** Starts a server in a process group of its own, which ends as a whole with the transport or the gateway. */
+export async function childTransport({ command = '', args = [], env, cwd, maxBytes }: Launch): Promise<Transport> {
+  if (!existsSync(cwd)) throw new Error(`its folder ${cwd} does not exist`);
+  const child = spawnCommand(command, args, {
+    cwd,
+    env: { ...getDefaultEnvironment(), ...env },
+    stdio: ['pipe', 'pipe', 'inherit'],
+    detached: !IS_WINDOWS,
+    windowsHide: true,
+  });
+  const endTree = child.pid === undefined ? undefined : treeEnder(child);
+  await once(child, 'spawn').catch((error: NodeJS.ErrnoException) => {
+    throw error.code === 'ENOENT' ? new Error(`its command "${command}" was not found`) : error;
+  });
+  const lines = limitLines(maxBytes, (id) => transport.onmessage?.(lostReply(id, tooLarge(maxBytes))));
+  // The SDK's client transport cannot start a process group. Its server transport speaks the same lines on any streams.
+  const transport = new StdioServerTransport(child.stdout.pipe(lines), child.stdin, { maxBufferSize: Infinity });
+  transport.onclose = () => {
+    child.stdin.end();
+    child.stdout.destroy();
+    child.unref();
+    endTree?.();
+  };
+  // What it left running would hold the pipe open, and the loss would go unseen.
+  child.once('exit', () => endTree?.());
+  return transport;
+}
+
+function treeEnder(child: ChildProcess): () => void {
+  const pid = String(child.pid);
+  if (IS_WINDOWS) {
+    return () => child.exitCode ?? spawn('taskkill', ['/pid', pid, '/t', '/f'], { stdio: 'ignore', windowsHide: true });
+  }
+  const watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'sekisho-watchdog', pid], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  });
+  watchdog.unref();
+  return () => watchdog.stdin.destroy();
+}

@@ -1,0 +1,191 @@
+import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
+import { type Client, ProtocolError, SdkHttpError, UnauthorizedError } from '@modelcontextprotocol/client';
+import { messageOf, OutcomeUnknown, SekishoError } from '../../guard/errors.js';
+import { type Caller, soleCaller } from './caller.js';
+import { connect, type Listing, listingOf } from './connect.js';
+import { askCaller, exchange, type Send } from './exchange.js';
+import type { Launch } from './launch.js';
+import { LOST } from './lost.js';
+
+const FIRST_BACKOFF_MS = 250;
+const MAX_BACKOFF_MS = 30_000;
+const UNREACHABLE = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
+
+interface Events {
+  connected: [client: Client];
+  down: [error: SekishoError];
+  listing: [];
+  resources: [];
+  updated: [uri: string];
+}
+
+/** One server behind the gateway. It is started again, with backoff, whenever it is lost. */
+export class Upstream extends EventEmitter<Events> {
+  readonly name: string;
+  /** What it last said about itself. It is kept while the server is down, and is a new object only if it changed. */
+  listing?: Listing;
+  client?: Client;
+  error?: SekishoError;
+  /** Settles when the present attempt to connect has, either way. */
+  starting: Promise<void> = Promise.resolve();
+  readonly #callers = new Set<Caller>();
+  #attempt?: Client;
+  #refreshing?: Promise<void>;
+  #isStale = false;
+  #failures = 0;
+  #restart?: NodeJS.Timeout;
+  #isClosed = false;
+
+  constructor(
+    readonly launch: Launch,
+    private readonly timeout: number,
+    /** Throws if the config does not fit the listing. */
+    private readonly check: (listing: Listing) => void,
+  ) {
+    super();
+    this.name = launch.name;
+  }
+
+  start(): Promise<void> {
+    clearTimeout(this.#restart);
+    this.starting = this.#connect().catch((error) => this.#lose(this.#attempt, error));
+    return this.starting;
+  }
+
+  /** Throws `server-down` unless a request can be sent. */
+  async ready(): Promise<Client> {
+    if (!this.client) await this.starting;
+    if (this.client) return this.client;
+    throw new SekishoError(
+      'server-down',
+      `The server "${this.name}" is not available, so nothing has happened.`,
+      'Try again later.',
+    );
+  }
+
+  /** Throws the server's own `ProtocolError`, a `SekishoError` if it did not take the request, or `OutcomeUnknown`. */
+  async request<T>(send: Send<T>, caller: Caller = {}, isRepeat = false): Promise<T> {
+    const client = await this.ready();
+    const { listing } = this;
+    this.#callers.add(caller);
+    try {
+      const result = await exchange(client, send, caller, this.timeout);
+      this.#failures = 0;
+      return result;
+    } catch (cause) {
+      if (cause instanceof ProtocolError && cause.code !== LOST) throw cause;
+      const status = cause instanceof SdkHttpError ? cause.status : 0;
+      const isForgotten = (status === 404 || status === 400) && client.transport?.sessionId !== undefined;
+      if (isForgotten || status === 401 || cause instanceof UnauthorizedError || isUnreachable(cause)) {
+        this.#lose(client, cause);
+        await this.ready();
+        // The server never took the request, so it is safe to send again if the server is still the same one.
+        if (!isRepeat && listing === this.listing) return await this.request(send, caller, true);
+      } else if (status < 400 || status >= 500) {
+        const why = status ? `HTTP ${status}` : messageOf(cause);
+        throw new OutcomeUnknown(`The server "${this.name}" gave no result: ${why}.`, { cause });
+      }
+      throw new SekishoError(
+        'server-refused',
+        `The server "${this.name}" did not take the request${status ? ` (HTTP ${status})` : ''}.`,
+      );
+    } finally {
+      this.#callers.delete(caller);
+    }
+  }
+
+  /** Lists again. If the server does not answer, what it last said stands. */
+  refresh(): Promise<void> {
+    this.#isStale = true;
+    this.#refreshing ??= this.#relist().finally(() => {
+      this.#refreshing = undefined;
+    });
+    return this.#refreshing;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    clearTimeout(this.#restart);
+    await this.#attempt?.close();
+  }
+
+  async #relist(): Promise<void> {
+    await this.starting;
+    while (this.#isStale && this.client) {
+      this.#isStale = false;
+      const { client } = this;
+      const listing = await listingOf(client).catch(() => undefined);
+      try {
+        if (listing && client === this.client) this.#adopt(listing);
+      } catch (error) {
+        this.#lose(client, error);
+      }
+    }
+  }
+
+  async #connect(): Promise<void> {
+    const client = await connect(this.launch, (each) => this.#prepare(each));
+    if (this.#isClosed) return client.close();
+    this.#adopt(await listingOf(client));
+    this.client = client;
+    this.error = undefined;
+    const since = Date.now();
+    client.onclose = () => {
+      if (Date.now() - since > MAX_BACKOFF_MS) this.#failures = 0;
+      this.#lose(client, 'the connection closed');
+    };
+    this.emit('connected', client);
+  }
+
+  #adopt(listing: Listing): void {
+    if (isDeepStrictEqual(listing, this.listing)) return;
+    this.check(listing);
+    this.listing = listing;
+    this.emit('listing');
+  }
+
+  #prepare(client: Client): void {
+    this.#attempt = client;
+    for (const method of ['elicitation/create', 'sampling/createMessage'] as const) {
+      client.setRequestHandler(method, async (request) => {
+        const { answer } = await askCaller(soleCaller(this.#callers), { answer: request });
+        return answer as never;
+      });
+    }
+    client.setNotificationHandler('notifications/message', ({ params }) => soleCaller(this.#callers)?.log?.(params));
+    client.setNotificationHandler('notifications/tools/list_changed', () => this.refresh());
+    client.setNotificationHandler('notifications/prompts/list_changed', () => this.refresh());
+    client.setNotificationHandler(
+      'notifications/resources/updated',
+      ({ params }) => void this.emit('updated', params.uri),
+    );
+    client.setNotificationHandler('notifications/resources/list_changed', () => {
+      this.emit('resources');
+      return this.refresh();
+    });
+  }
+
+  #lose(client: Client | undefined, cause: unknown): void {
+    if (client !== this.#attempt || this.#isClosed) return;
+    this.#attempt = undefined;
+    this.client = undefined;
+    void client?.close();
+    this.error =
+      cause instanceof SekishoError
+        ? cause
+        : new SekishoError('server-down', `The server "${this.name}" is down: ${messageOf(cause).slice(0, 300)}.`);
+    this.emit('down', this.error);
+    const failures = this.#failures++;
+    if (failures === 0 && this.listing) void this.start();
+    else
+      this.#restart = setTimeout(
+        () => this.start(),
+        Math.min(FIRST_BACKOFF_MS * 2 ** failures, MAX_BACKOFF_MS),
+      ).unref();
+  }
+}
+
+function isUnreachable(error: unknown): boolean {
+  return error instanceof TypeError && UNREACHABLE.has((error.cause as NodeJS.ErrnoException | undefined)?.code ?? '');
+}
