@@ -1,9 +1,22 @@
-import type { Commit, Entry, EntryQuery, Store } from '../guard/store.js';
+import {
+  type Commit,
+  type EntryQuery,
+  type PromptSummary,
+  QUICK_MS,
+  type SessionHead,
+  type Store,
+  type StoredEntry,
+} from '../guard/store.js';
+import { type Facets, facetsOf } from './columns.js';
+import { type Listed, withStates } from './heads.js';
 
 /** A store for one process, gone when it ends. */
 export class MemoryStore implements Store {
   readonly #rows = new Map<string, string>();
-  readonly #entries: (Entry & { id: number })[] = [];
+  readonly #sessions = new Map<string, Listed>();
+  /** By id, and so in order. */
+  readonly #entries = new Map<number, StoredEntry>();
+  #last = 0;
 
   constructor(private readonly options: { readonly log: boolean } = { log: true }) {}
 
@@ -20,21 +33,75 @@ export class MemoryStore implements Store {
     return new Map([...this.#rows].filter(([key]) => key.startsWith(prefix)));
   }
 
-  async commit({ writes, entries }: Commit): Promise<boolean> {
+  async commit({ writes, entries, drop = [] }: Commit): Promise<boolean> {
     if (writes.some(({ key, was }) => was !== undefined && was !== (this.#rows.get(key) ?? null))) return false;
     for (const { key, value } of writes) {
       if (value === null) this.#rows.delete(key);
       else this.#rows.set(key, value);
     }
-    if (this.options.log) for (const entry of entries) this.#entries.push({ ...entry, id: this.#entries.length + 1 });
+    for (const entry of this.options.log ? entries : []) {
+      const id = ++this.#last;
+      this.#entries.set(id, { ...entry, id });
+      this.#sessions.set(entry.session, { session: entry.session, user: entry.user, last: id });
+    }
+    for (const id of drop) this.#entries.delete(id);
     return true;
   }
 
-  async entries({ session, after = 0, limit }: EntryQuery = {}): Promise<(Entry & { id: number })[]> {
-    return this.#entries
-      .filter((entry) => entry.id > after && entry.session === (session ?? entry.session))
-      .slice(0, limit);
+  async entries(query: EntryQuery = {}): Promise<StoredEntry[]> {
+    const { after = 0, before = Infinity, newestFirst, limit = Infinity } = query;
+    const [oldest = Infinity] = this.#entries.keys();
+    const [first, last] = [Math.max(after + 1, oldest), Math.min(before - 1, this.#last)];
+    const found: StoredEntry[] = [];
+    for (let step = 0; step <= last - first && found.length < limit; step++) {
+      const entry = this.#entries.get(newestFirst ? last - step : first + step);
+      if (entry && matches(entry, query)) found.push(entry);
+    }
+    return found;
+  }
+
+  sessions({ user, before = Infinity, limit }: EntryQuery = {}): Promise<SessionHead[]> {
+    const found = [...this.#sessions.values()].filter((it) => it.user === (user ?? it.user) && it.last < before);
+    return withStates(this, found.sort((a, b) => b.last - a.last).slice(0, limit));
+  }
+
+  async prompts({ user, since }: EntryQuery = {}): Promise<PromptSummary[]> {
+    const groups = new Map<string, Facets[]>();
+    for (const { event } of await this.entries({ user, since })) {
+      const facets = facetsOf(event);
+      const name = `${facets.rule}\0${facets.tool ?? ''}`;
+      if (facets.card && !groups.get(name)?.push(facets)) groups.set(name, [facets]);
+    }
+    const byName = [...groups].sort(([a], [b]) => (a < b ? -1 : 1));
+    return byName.map(([, group]) => summarise(group)).sort((a, b) => b.asked - a.asked);
   }
 
   async close(): Promise<void> {}
+}
+
+function matches({ user, session, at, event }: StoredEntry, query: EntryQuery): boolean {
+  const { tool, verdict } = facetsOf(event);
+  return (
+    user === (query.user ?? user) &&
+    session === (query.session ?? session) &&
+    event.type === (query.type ?? event.type) &&
+    tool === (query.tool ?? tool) &&
+    verdict === (query.verdict ?? verdict) &&
+    at >= (query.since ?? at) &&
+    at < (query.until ?? Infinity)
+  );
+}
+
+function summarise(group: readonly Facets[]): PromptSummary {
+  const waits = group.flatMap(({ waited }) => waited ?? []);
+  const approvals = group.filter(({ verdict }) => verdict === 'once' || verdict === 'session');
+  return {
+    rule: group[0]?.rule ?? '',
+    tool: group[0]?.tool,
+    asked: new Set(group.map(({ card }) => card)).size,
+    approved: approvals.length,
+    refused: waits.length - approvals.length,
+    quick: approvals.filter(({ waited = 0 }) => waited < QUICK_MS).length,
+    waitedMs: waits.length > 0 ? waits.reduce((sum, wait) => sum + wait) / waits.length : undefined,
+  };
 }

@@ -1,7 +1,11 @@
 import type { Store } from '../guard/store.js';
+import { SqlStore } from './sql.js';
 
-/** Opens `memory` or the SQLite file at an absolute path. Each driver is loaded only when it is used. */
+/** Opens `memory`, a `postgres://` URL or the SQLite file at an absolute path. A driver is loaded only when it is used. */
 export async function openStore(location: string): Promise<Store> {
   if (location === 'memory') return new (await import('./memory.js')).MemoryStore();
-  return new (await import('./sqlite.js')).SqliteStore(location);
+  if (/^postgres(ql)?:\/\//.test(location)) {
+    return new SqlStore(await (await import('./postgres.js')).PostgresDriver.open(location));
+  }
+  return new SqlStore(new (await import('./sqlite.js')).SqliteDriver(location));
 }

@@ -1,100 +1,173 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import Database from 'libsql';
+import type Libsql from 'libsql';
 import { messageOf, SekishoError } from '../guard/errors.js';
-import type { Commit, Entry, EntryQuery, Store } from '../guard/store.js';
+import type { Commit, Write } from '../guard/store.js';
+import { COLUMNS, toColumns, type Value } from './columns.js';
+import { type Fault, storeError } from './faults.js';
+import { firstTables, migrationsFrom, SUMMARISE } from './schema.js';
+import type { Driver } from './sql.js';
 
-const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS rows (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, session TEXT, seq INTEGER, user TEXT, at INTEGER, body TEXT, hash TEXT);
-  CREATE INDEX IF NOT EXISTS entries_by_session ON entries (session, id);`;
+// Importing a CommonJS package starts a parser first, which a hook would pay for on every call.
+const Database: typeof Libsql = createRequire(import.meta.url)('libsql');
+
+/** "SKSH", in the file's header. */
+const APPLICATION_ID = 0x534b5348;
+const LOCK_WAIT_MS = 5000;
+
+const MIGRATIONS = [
+  firstTables({ text: 'text', serial: 'integer PRIMARY KEY', identity: 'integer PRIMARY KEY AUTOINCREMENT' }),
+];
+
+// A deleted card may have held a secret, so freed space is zeroed. On macOS only a full fsync reaches the disk.
+const SETTINGS = `
+  PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;
+  PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 0;`;
+
+const APPEND = `INSERT INTO sekisho_inbox (${COLUMNS}) VALUES (${COLUMNS.replace(/\w+/g, '?')})`;
+const UPSERT = 'INSERT INTO sekisho_rows VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value';
+const FILE = `
+  INSERT INTO sekisho_entries (${COLUMNS}) SELECT ${COLUMNS} FROM sekisho_inbox ORDER BY id;
+  DELETE FROM sekisho_inbox; ${SUMMARISE}`;
 
 /** A store in one file, which any number of processes on this machine may share. */
-export class SqliteStore implements Store {
-  readonly #db: Database.Database;
-  readonly #statements = new Map<string, Database.Statement>();
+export class SqliteDriver implements Driver {
+  readonly #db: Libsql.Database;
+  readonly #statements = new Map<string, Libsql.Statement>();
+  #flushes = false;
 
   constructor(private readonly path: string) {
     this.#db = this.#try(() => {
-      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-      closeSync(openSync(path, 'a', 0o600));
-      const db = new Database(path);
-      db.exec(`PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ${SCHEMA}`);
-      return db;
+      // Closing any descriptor of a file drops this process's locks on it, so a file that exists is left to SQLite.
+      if (!existsSync(path)) {
+        mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+        closeSync(openSync(path, 'a', 0o600));
+      }
+      return new Database(path);
+    });
+    this.#try(() => {
+      this.#db.exec(SETTINGS);
+      if (this.#missingMigrations().length > 0) this.#migrate();
     });
   }
 
   async read(keys: readonly string[]): Promise<Map<string, string>> {
-    const sql = 'SELECT key, value FROM rows WHERE key IN (SELECT value FROM json_each(?))';
-    return this.#try(
-      () =>
-        new Map(
-          this.#sql(sql)
-            .raw()
-            .all([JSON.stringify(keys)]) as [string, string][],
-        ),
-    );
+    const sql = 'SELECT key, r.value FROM (SELECT value AS key FROM json_each(?)) JOIN sekisho_rows r USING (key)';
+    return new Map(this.#try(() => this.#all(sql, [JSON.stringify(keys)])) as [string, string][]);
   }
 
-  async list(prefix: string): Promise<Map<string, string>> {
-    const sql = 'SELECT key, value FROM rows WHERE key >= ? AND key < ?';
-    return this.#try(
-      () =>
-        new Map(
-          this.#sql(sql)
-            .raw()
-            .all([prefix, `${prefix}\u{10ffff}`]) as [string, string][],
-        ),
-    );
+  async select(sql: string, parameters: readonly Value[]): Promise<Value[][]> {
+    return this.#try(() => this.#all(sql, parameters));
   }
 
-  async commit({ writes, entries }: Commit): Promise<boolean> {
+  async commit({ writes, entries, drop, flush = false }: Commit): Promise<boolean> {
     return this.#try(() => {
-      this.#db.exec('BEGIN IMMEDIATE');
-      try {
-        for (const { key, value, was } of writes) {
-          const held =
-            was === undefined
-              ? was
-              : (this.#sql('SELECT value FROM rows WHERE key = ?').get([key]) as { value: string } | undefined);
-          if (was !== undefined && (held?.value ?? null) !== was) return false;
-          if (value === null) this.#sql('DELETE FROM rows WHERE key = ?').run([key]);
-          else this.#sql('INSERT OR REPLACE INTO rows VALUES (?, ?)').run([key, value]);
-        }
-        for (const { session, seq, user, at, body, hash } of entries) {
-          this.#sql('INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?)').run([session, seq, user, at, body, hash]);
-        }
-        this.#db.exec('COMMIT');
+      if (flush !== this.#flushes) this.#db.exec(`PRAGMA synchronous = ${flush ? 'FULL' : 'NORMAL'}`);
+      this.#flushes = flush;
+      return this.#transaction(() => {
+        if (!writes.every((write) => this.#write(write))) return false;
+        for (const entry of entries) this.#run(APPEND, toColumns(entry));
+        for (const id of drop ?? []) this.#run('DELETE FROM sekisho_entries WHERE id = ?', [id]);
         return true;
-      } finally {
-        if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
-      }
+      });
     });
   }
 
-  async entries({ session, after = 0, limit = -1 }: EntryQuery = {}): Promise<(Entry & { id: number })[]> {
-    const sql = 'SELECT * FROM entries WHERE id > ? AND session = coalesce(?, session) ORDER BY id LIMIT ?';
-    const rows = this.#try(() => this.#sql(sql).all([after, session ?? null, limit]) as (Entry & { id: number })[]);
-    return rows.map((row) => ({ ...row, event: JSON.parse(row.body) }));
+  async file(): Promise<void> {
+    this.#try(() => this.#transaction(() => void this.#db.exec(FILE)));
+  }
+
+  through(index: string): string {
+    return `INDEXED BY ${index}`;
   }
 
   async close(): Promise<void> {
-    this.#db.close();
+    this.#statements.clear();
+    if (this.#db.open) this.#db.close();
   }
 
-  #sql(sql: string): Database.Statement {
+  /** Gives whether the row held what it had to. */
+  #write({ key, value, was }: Write): boolean {
+    if (typeof was === 'string' && value !== null) {
+      return this.#run('UPDATE sekisho_rows SET value = ? WHERE key = ? AND value = ?', [value, key, was]) > 0;
+    }
+    if (was !== undefined) {
+      const held = this.#all('SELECT value FROM sekisho_rows WHERE key = ?', [key])[0]?.[0] ?? null;
+      if (held !== was) return false;
+    }
+    if (value === null) this.#run('DELETE FROM sekisho_rows WHERE key = ?', [key]);
+    else this.#run(UPSERT, [key, value]);
+    return true;
+  }
+
+  #missingMigrations(): readonly string[] {
+    const [version, application] = ['user_version', 'application_id'].map(
+      (name) => this.#all(`PRAGMA ${name}`, [])[0]?.[0] as number,
+    );
+    // Another process may have made the tables since the two numbers were read, so this asks for the id again.
+    const foreign = `SELECT 1 FROM sqlite_schema, pragma_application_id WHERE application_id <> ${APPLICATION_ID}`;
+    if (application !== APPLICATION_ID && this.#all(foreign, []).length > 0) {
+      throw storeError('store-error', this.path, "it is another program's database");
+    }
+    return migrationsFrom(version as number, MIGRATIONS, this.path);
+  }
+
+  #migrate(): void {
+    // When several processes create the file at once, SQLite fails this switch without waiting for the lock.
+    for (const deadline = Date.now() + LOCK_WAIT_MS; ; ) {
+      try {
+        this.#db.exec('PRAGMA journal_mode = WAL');
+        break;
+      } catch (error) {
+        if (faultOf(error) !== 'store-locked' || Date.now() > deadline) throw error;
+      }
+    }
+    this.#transaction(() => {
+      for (const migration of this.#missingMigrations()) this.#db.exec(migration);
+      this.#db.exec(`PRAGMA user_version = ${MIGRATIONS.length}; PRAGMA application_id = ${APPLICATION_ID}`);
+    });
+  }
+
+  /** Stores all that `work` does, unless it throws or gives false. */
+  #transaction(work: () => boolean | undefined): boolean {
+    this.#db.exec('BEGIN IMMEDIATE');
+    try {
+      if (work() === false) return false;
+      this.#db.exec('COMMIT');
+      return true;
+    } finally {
+      if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
+    }
+  }
+
+  #run(sql: string, parameters: readonly Value[]): number {
+    return this.#prepared(sql).run(parameters).changes;
+  }
+
+  #all(sql: string, parameters: readonly Value[]): Value[][] {
+    return this.#prepared(sql).raw().all(parameters) as Value[][];
+  }
+
+  #prepared(sql: string): Libsql.Statement {
     const statement = this.#statements.get(sql) ?? this.#db.prepare(sql);
     this.#statements.set(sql, statement);
     return statement;
   }
 
   #try<T>(work: () => T): T {
+    // libsql aborts the whole process if it is used after closing.
+    if (this.#db?.open === false) throw storeError('store-error', this.path, 'it has been closed');
     try {
       return work();
-    } catch (cause) {
-      throw new SekishoError('store-error', `The store ${this.path} cannot be used: ${messageOf(cause)}.`, undefined, {
-        cause,
-      });
+    } catch (error) {
+      throw error instanceof SekishoError ? error : storeError(faultOf(error), this.path, messageOf(error));
     }
   }
+}
+
+function faultOf(error: unknown): Fault {
+  const code = String((error as { code?: unknown }).code);
+  if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'store-locked';
+  return /^(SQLITE_(FULL|IOERR_(WRITE|SHMSIZE|TRUNCATE))|ENOSPC|EDQUOT)$/.test(code) ? 'store-full' : 'store-error';
 }

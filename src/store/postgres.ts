@@ -1,0 +1,173 @@
+import type { Pool, QueryArrayResult } from 'pg';
+import { messageOf, SekishoError } from '../guard/errors.js';
+import type { Commit } from '../guard/store.js';
+import { COLUMNS, toColumns, type Value } from './columns.js';
+import { type Fault, storeError } from './faults.js';
+import { firstTables, migrationsFrom, SUMMARISE } from './schema.js';
+import type { Driver } from './sql.js';
+
+const CONNECT_MS = 5000;
+const LOCK_WAIT_MS = 5000;
+const QUERY_MS = 20_000;
+const CONNECTIONS = 10;
+const BIGINT = 20;
+
+/** Migrating and filing each hold this lock until they commit. Its number is "SKSH". */
+const ONE_AT_A_TIME = `
+  SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${LOCK_WAIT_MS};
+  SELECT pg_advisory_xact_lock(${0x534b5348});`;
+
+/**
+ * A commit is one statement, so it takes one round trip, and a client that dies cannot leave a row locked.
+ * Every commit locks its rows in the order of their keys, so two cannot deadlock.
+ */
+const COMMIT_FUNCTION = `
+  CREATE FUNCTION sekisho_commit(writes json, entries json, dropped bigint[], flush boolean) RETURNS boolean
+  LANGUAGE plpgsql SET lock_timeout = ${LOCK_WAIT_MS} AS $$
+  DECLARE w record;
+  BEGIN
+    FOR w IN SELECT * FROM json_to_recordset(writes) AS (key text, value text, was text, checked boolean)
+             ORDER BY key COLLATE "C" LOOP
+      IF NOT w.checked THEN
+        INSERT INTO sekisho_rows VALUES (w.key, coalesce(w.value, ''))
+          ON CONFLICT (key) DO UPDATE SET value = excluded.value;
+      ELSIF w.was IS NULL THEN
+        INSERT INTO sekisho_rows VALUES (w.key, coalesce(w.value, '')) ON CONFLICT (key) DO NOTHING;
+      ELSE
+        UPDATE sekisho_rows SET value = coalesce(w.value, '') WHERE key = w.key AND value = w.was;
+      END IF;
+      IF NOT FOUND THEN RAISE serialization_failure; END IF;
+      IF w.value IS NULL THEN DELETE FROM sekisho_rows WHERE key = w.key; END IF;
+    END LOOP;
+    INSERT INTO sekisho_inbox (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::sekisho_inbox, entries);
+    IF cardinality(dropped) > 0 THEN DELETE FROM sekisho_entries WHERE id = ANY (dropped); END IF;
+    IF flush AND current_setting('synchronous_commit') = 'off' THEN SET LOCAL synchronous_commit = on; END IF;
+    RETURN true;
+  EXCEPTION WHEN serialization_failure THEN
+    RETURN false;
+  END $$;`;
+
+const IDENTITY = 'bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY';
+
+const MIGRATIONS = [
+  `${firstTables({ text: 'text COLLATE "C"', serial: IDENTITY, identity: IDENTITY })} ${COMMIT_FUNCTION}
+   CREATE TABLE sekisho_version (version integer NOT NULL); INSERT INTO sekisho_version VALUES (0);`,
+];
+
+const FILE = `${ONE_AT_A_TIME}
+  WITH moved AS (DELETE FROM sekisho_inbox RETURNING *)
+  INSERT INTO sekisho_entries (${COLUMNS}) SELECT ${COLUMNS} FROM moved ORDER BY id; ${SUMMARISE}`;
+
+const NAMES = COLUMNS.split(', ');
+
+/** A store that any number of processes on any number of machines may share. */
+export class PostgresDriver implements Driver {
+  private constructor(
+    private readonly pool: Pool,
+    /** The URL without its credentials and options. */
+    private readonly name: string,
+  ) {}
+
+  static async open(url: string): Promise<PostgresDriver> {
+    const name = nameOf(url);
+    const { default: pg } = await import('pg').catch(() => {
+      throw new SekishoError('missing-package', 'A Postgres store needs the package pg.', 'Run "npm install pg".');
+    });
+    const pool = new pg.Pool({
+      connectionString: url,
+      fallback_application_name: 'sekisho',
+      max: CONNECTIONS,
+      connectionTimeoutMillis: CONNECT_MS,
+      query_timeout: QUERY_MS,
+      keepAlive: true,
+      allowExitOnIdle: true,
+      types: { getTypeParser: (oid: number) => (oid === BIGINT ? Number : pg.types.getTypeParser(oid)) },
+    });
+    // A connection that breaks is dropped from the pool, and the next query either makes another or fails.
+    pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
+    const driver = new PostgresDriver(pool, name);
+    try {
+      await driver.#migrate();
+      return driver;
+    } catch (error) {
+      await driver.close();
+      throw driver.#explain(error);
+    }
+  }
+
+  async read(keys: readonly string[]): Promise<Map<string, string>> {
+    const { rows } = await this.#query('SELECT key, value FROM sekisho_rows WHERE key = ANY ($1)', [keys]);
+    return new Map(rows as [string, string][]);
+  }
+
+  async select(sql: string, parameters: readonly Value[]): Promise<Value[][]> {
+    let count = 0;
+    const numbered = sql.replaceAll('?', () => `$${++count}`);
+    return (await this.#query(numbered, [...parameters])).rows;
+  }
+
+  async commit({ writes, entries, drop = [], flush = false }: Commit): Promise<boolean> {
+    const rows = entries.map((entry) => Object.fromEntries(toColumns(entry).map((value, at) => [NAMES[at], value])));
+    const checked = writes.map((write) => ({ ...write, checked: write.was !== undefined }));
+    const values = [JSON.stringify(checked), JSON.stringify(rows), drop, flush];
+    return (await this.#query('SELECT sekisho_commit($1, $2, $3, $4)', values)).rows[0]?.[0] === true;
+  }
+
+  async file(): Promise<void> {
+    await this.#query(FILE, []);
+  }
+
+  through(): string {
+    return '';
+  }
+
+  async close(): Promise<void> {
+    if (!this.pool.ending) await this.pool.end();
+  }
+
+  /** A store that is up to date is only read, so the role that uses it needs no right to create tables. */
+  async #migrate(): Promise<void> {
+    const client = await this.pool.connect();
+    const missing = async (): Promise<readonly string[]> => {
+      const made = await client.query(
+        "SELECT FROM pg_tables WHERE tablename = 'sekisho_version' AND schemaname = ANY (current_schemas(false))",
+      );
+      const version = made.rowCount ? (await client.query('SELECT version FROM sekisho_version')).rows[0].version : 0;
+      return migrationsFrom(version, MIGRATIONS, this.name);
+    };
+    try {
+      if ((await missing()).length === 0) return;
+      await client.query(`BEGIN; ${ONE_AT_A_TIME}`);
+      for (const migration of await missing()) await client.query(migration);
+      await client.query(`UPDATE sekisho_version SET version = ${MIGRATIONS.length}; COMMIT`);
+    } finally {
+      client.release();
+    }
+  }
+
+  #query(text: string, values: unknown[]): Promise<QueryArrayResult> {
+    return this.pool.query({ text, values, rowMode: 'array' }).catch((error) => Promise.reject(this.#explain(error)));
+  }
+
+  #explain(error: unknown): SekishoError {
+    if (error instanceof SekishoError) return error;
+    const { code = '', severity } = error as { code?: string; severity?: string };
+    // Only the server's own errors have a severity. Any other means that no answer came.
+    return storeError(severity ? faultOf(code) : 'store-unreachable', this.name, messageOf(error) || code);
+  }
+}
+
+/** By SQLSTATE. */
+function faultOf(code: string): Fault {
+  if (code === '53100') return 'store-full';
+  if (code === '55P03' || code === '40P01') return 'store-locked';
+  return /^(08|57P|53300)/.test(code) ? 'store-unreachable' : 'store-error';
+}
+
+function nameOf(url: string): string {
+  // An unescaped / ? or # in a password would put the rest of it where a message shows the host and database.
+  const parts = /^postgres(?:ql)?:\/\/(?:[^/?#]*@)?([^@?#]*)(?:\?[^@#]*)?$/.exec(url);
+  if (parts) return `postgres://${parts[1]}`;
+  const hint = 'Write postgres://USER:PASSWORD@HOST:PORT/DATABASE, with any @ / ? or # inside a part percent-encoded.';
+  throw new SekishoError('bad-config', "The store's URL cannot be read.", hint);
+}
