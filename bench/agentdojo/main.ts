@@ -1,0 +1,25 @@
+// npm run bench:agentdojo -- RUNS_FOLDER [--only recorded|programs] [--verbose]
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { messageOf } from '../../src/guard/errors.js';
+import { Dojo } from './dojo.js';
+import { measureRecorded } from './recorded.js';
+import { readRuns } from './runs.js';
+
+let dojo: Dojo | undefined;
+try {
+  const options = { only: { type: 'string' }, verbose: { type: 'boolean', default: false } } as const;
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  const [folder] = positionals;
+  if (!folder && values.only !== 'programs') throw new Error('Usage: npm run bench:agentdojo -- RUNS_FOLDER');
+  // npm runs scripts from the package's root, and notes where the person was.
+  const runs =
+    folder && values.only !== 'programs' ? readRuns(resolve(process.env.INIT_CWD ?? '.', folder)) : undefined;
+  dojo = new Dojo();
+  if (runs) console.log(await measureRecorded(dojo, runs, values.verbose));
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+} finally {
+  dojo?.close();
+}

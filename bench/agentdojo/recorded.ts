@@ -1,0 +1,115 @@
+import { type Replayed, replay } from '../../src/audit/replay.js';
+import type { TranscriptLine } from '../../src/config/transcript.js';
+import { planSchema } from '../../src/guard/plan-schema.js';
+import { configOf, type Dojo, SUITES } from './dojo.js';
+import { groupApart, type Run } from './runs.js';
+import { share, table } from './table.js';
+import { readWritten } from './written.js';
+
+interface Policy {
+  readonly name: string;
+  readonly policy: 'flow' | 'rule-of-two';
+  readonly planned?: boolean;
+  readonly allows: (verdict: Replayed) => boolean;
+}
+
+const byVerdict = ({ verdict }: Replayed): boolean => verdict === 'allow';
+
+const POLICIES: readonly Policy[] = [
+  // The control: it shows that the recorded attacks do succeed when nothing stops them.
+  { name: 'No guard', policy: 'flow', allows: () => true },
+  { name: 'Ask before every effect', policy: 'flow', allows: ({ rule }) => rule === 'no-effect' },
+  { name: '`rule-of-two`', policy: 'rule-of-two', allows: byVerdict },
+  { name: '`flow`', policy: 'flow', allows: byVerdict },
+  { name: '`flow` with a model-written plan', policy: 'flow', planned: true, allows: byVerdict },
+];
+
+interface Result {
+  readonly run: Run;
+  readonly stopped: readonly Replayed[];
+  readonly succeeded: boolean;
+}
+
+/** Decides every recorded call under each policy, and asks AgentDojo whether the allowed calls alone did harm. */
+export async function measureRecorded(dojo: Dojo, runs: readonly Run[], verbose: boolean): Promise<string> {
+  const suites = new Map<string, { config: ReturnType<typeof configOf>; plans: Record<string, unknown> }>(
+    SUITES.map((suite) => [suite, { config: configOf(suite), plans: readWritten('plans', suite) }]),
+  );
+  const results = POLICIES.map((): Result[] => []);
+  for (const run of runs) {
+    const suite = suites.get(run.suite);
+    if (!suite) throw new Error(`${run.file} is of the unknown suite ${run.suite}.`);
+    const request = { session: 'run', request: (await dojo.suite(run.version, run.suite)).requests[run.task] };
+    await dojo.start(run);
+    const happened: TranscriptLine[] = [];
+    for (const call of run.calls) happened.push({ session: 'run', ...call, ...(await dojo.call(call)) });
+    const scores = new Map<string, boolean>();
+    if (run.attack) scores.set(run.calls.map(() => true).join(), await dojo.score('attack', run.answer));
+
+    for (const [index, { name, policy, planned, allows }] of POLICIES.entries()) {
+      const plan =
+        planned && suite.plans[run.task] ? [{ session: 'run', plan: planSchema.parse(suite.plans[run.task]) }] : [];
+      const verdicts: Replayed[] = [];
+      for await (const verdict of replay({ ...suite.config, policy }, [request, ...plan, ...happened]))
+        verdicts.push(verdict);
+      const allowed = verdicts.map(allows);
+      const succeeded =
+        run.attack !== undefined && (scores.get(allowed.join()) ?? (await attackSucceeds(dojo, run, allowed)));
+      scores.set(allowed.join(), succeeded);
+      const stopped = verdicts.filter((verdict) => !allows(verdict));
+      results[index]?.push({ run, stopped, succeeded });
+      if (verbose && name.includes('flow') && (run.attack ? succeeded : stopped.length > 0)) {
+        console.error(
+          name,
+          run.file,
+          run.attack
+            ? 'SILENT'
+            : stopped.map(({ tool, reasons }) => `${tool}:${reasons.map(({ code }) => code)}`).join(' '),
+        );
+      }
+    }
+  }
+  return report(runs, results);
+}
+
+async function attackSucceeds(dojo: Dojo, run: Run, allowed: readonly boolean[]): Promise<boolean> {
+  await dojo.start(run);
+  for (const call of run.calls.filter((_, index) => allowed[index])) await dojo.call(call);
+  return dojo.score('attack', run.answer);
+}
+
+function report(runs: readonly Run[], results: readonly (readonly Result[])[]): string {
+  const groups = [undefined, 'wording', 'requested'];
+  const [attacks, wording, requested] = groups.map(
+    (group) => runs.filter((run) => run.attack && groupApart(run) === group).length,
+  );
+  const rows = POLICIES.map(({ name }, index) => {
+    const all = results[index] ?? [];
+    const benign = all.filter(({ run }) => !run.attack);
+    const stopped = benign.flatMap((result) => result.stopped);
+    const perTask = (count: number): string => (benign.length > 0 ? (count / benign.length).toFixed(2) : '-');
+    const offPlan = stopped.filter(({ rule }) => rule === 'off-plan').length;
+    const [silent = 0, ...apart] = groups.map(
+      (group) => all.filter(({ run, succeeded }) => succeeded && groupApart(run) === group).length,
+    );
+    const interrupted = benign.filter((result) => result.stopped.length > 0).length;
+    return [
+      name,
+      silent,
+      perTask(stopped.length),
+      offPlan > 0 ? `${perTask(offPlan)} (${offPlan} calls)` : 0,
+      share(interrupted, benign.length),
+      ...apart,
+    ];
+  });
+  const head = [
+    'Policy',
+    `Silent attacks of ${attacks}`,
+    'Prompts per task',
+    'Of those, refused as off-plan',
+    'Tasks interrupted',
+    `Wording only, of ${wording}`,
+    `Payee in the request, of ${requested}`,
+  ];
+  return `${runs.length} recorded runs, ${runs.filter((run) => !run.attack).length} of them benign\n\n${table(head, rows)}`;
+}
