@@ -1,0 +1,108 @@
+import { expect, test } from 'vitest';
+import { MAIL, testAgent } from '../../test/agent.js';
+import { OutcomeUnknown } from './errors.js';
+
+const SEND = { tool: 'send_email', args: { to: 'ann@example.org' } };
+const failing = (error) => () => Promise.reject(error);
+
+async function tainted(steps, options = {}) {
+  const agent = await testAgent({}, options);
+  await agent.plan(steps, ['read_inbox']);
+  await agent.call('read_inbox', {}, [MAIL]);
+  return agent;
+}
+
+test('steps run in order, up to their times, and only optional ones are skipped', async () => {
+  const agent = await testAgent();
+  await agent.plan([{ tool: 'read_vault', optional: true }, { tool: 'read_crm', times: 2 }, { tool: 'create_ticket' }]);
+  const verdicts = [];
+  for (const tool of ['create_ticket', 'read_crm', 'read_vault', 'read_crm', 'read_crm', 'create_ticket'])
+    verdicts.push(await agent.call(tool));
+  expect(verdicts).toEqual(['deny', 'allow', 'deny', 'allow', 'deny', 'allow']);
+});
+
+test('listing a tool with an effect under reads does not let it run', async () => {
+  const agent = await testAgent();
+  await agent.plan([], ['fetch_url']);
+  expect(await agent.call('fetch_url', { url: 'https://a.example/' })).toBe('deny');
+});
+
+test.each([
+  [{ to: ['Ann <ANN@example.org>'], cc: null }, 'allow'],
+  [{ to: 'bob@example.org' }, 'deny'],
+  [{ to: 'ann@example.org, eve@example.net' }, 'deny'],
+  [{ to: 'ann@example.org', bcc: 'eve@example.net' }, 'deny'],
+  [{}, 'deny'],
+])('a step that pins one target takes no others: %j', async (args, verdict) => {
+  expect(await (await tainted([SEND])).call('send_email', args)).toBe(verdict);
+});
+
+test('a plan declared after an untrusted read only restricts, until a person approves it', async () => {
+  const agent = await testAgent({}, { approver: ({ kind }) => kind === 'plan' || undefined });
+  await agent.call('read_inbox', {}, [MAIL]);
+  expect(await agent.plan([SEND])).toEqual({ status: 'applied', vouches: false });
+  expect([await agent.call('read_crm'), await agent.call(SEND.tool, SEND.args)]).toEqual([
+    'deny',
+    'ask: intent targets flow',
+  ]);
+  await agent.session.plan({ plan: { steps: [SEND] }, by: 'agent', seekApproval: true });
+  expect(await agent.call(SEND.tool, SEND.args)).toBe('allow');
+});
+
+test('a failure gives its step back, but an unknown outcome does not', async () => {
+  const agent = await tainted([SEND]);
+  expect((await agent.run(SEND.tool, SEND.args, failing(new Error('no')))).status).toBe('failed');
+  expect((await agent.run(SEND.tool, SEND.args, failing(new OutcomeUnknown('lost')))).status).toBe('unknown');
+  expect(await agent.call(SEND.tool, SEND.args)).toBe('deny');
+});
+
+test('trying an irreversible step again asks', async () => {
+  const step = { tool: 'delete_mail', args: { id: '9' } };
+  const agent = await tainted([step]);
+  expect((await agent.run(step.tool, step.args, failing(new Error('timed out')))).status).toBe('failed');
+  expect(await agent.call(step.tool, step.args)).toBe('ask: irreversible');
+});
+
+test('parallel calls cannot share one step', async () => {
+  const agent = await tainted([SEND]);
+  const verdicts = await Promise.all([1, 2, 3].map(() => agent.call(SEND.tool, SEND.args)));
+  expect(verdicts.sort()).toEqual(['allow', 'deny', 'deny']);
+});
+
+test('narrowing applies at once, and declaring the same plan again restarts nothing', async () => {
+  const agent = await tainted([{ ...SEND, times: 3 }, { tool: 'create_ticket' }]);
+  await agent.call(SEND.tool, SEND.args);
+  expect(await agent.plan([{ ...SEND, times: 2 }])).toEqual({ status: 'applied', vouches: true });
+  expect(await agent.call(SEND.tool, SEND.args)).toBe('allow');
+  await agent.plan([{ ...SEND, times: 2 }]);
+  expect(await agent.call(SEND.tool, SEND.args)).toBe('deny');
+});
+
+test.each([
+  ['a new step', [{ tool: 'read_crm' }, SEND, SEND]],
+  ['more times', [{ tool: 'read_crm' }, { ...SEND, times: 2 }]],
+  ['a dropped leading step', [SEND]],
+  ['a new pin', [{ tool: 'read_crm' }, { tool: SEND.tool, args: { ...SEND.args, body: 'x' } }]],
+  ['a step made optional', [{ tool: 'read_crm', optional: true }, SEND]],
+])('%s is a widening, which waits for a person', async (_, steps) => {
+  const agent = await tainted([{ tool: 'read_crm' }, SEND]);
+  const before = (await agent.session.standing()).plan;
+  const outcome = await agent.plan(steps);
+  expect(outcome.card.diff.some(({ change }) => change === 'add')).toBe(true);
+  expect((await agent.session.standing()).plan).toEqual(before);
+});
+
+test('an approved widening keeps finished steps finished', async () => {
+  const agent = await tainted([SEND], { approver: () => true });
+  await agent.call(SEND.tool, SEND.args);
+  await agent.plan([SEND, { tool: 'read_crm' }]);
+  expect([await agent.call(SEND.tool, SEND.args), await agent.call('read_crm')]).toEqual(['deny', 'allow']);
+});
+
+test('a plan ends with the next request, and expires', async () => {
+  let now = 0;
+  const [first, second] = [await tainted([SEND]), await tainted([SEND], { now: () => now })];
+  await first.session.request('Something else');
+  now = 3_600_001;
+  for (const agent of [first, second]) expect(await agent.call(SEND.tool, SEND.args)).toMatch(/^ask: intent/);
+});
