@@ -8,6 +8,7 @@ const COMMANDS = new Map([
   ['demo', 'Show an attack succeeding without Sekisho and failing with it'],
   ['init', 'Set up a coding agent or MCP host, or restore it'],
   ['gateway', 'Serve the MCP servers of the config as one guarded server'],
+  ['login', 'Sign in to a remote MCP server'],
   ['run', 'Plan and run a program over the servers'],
   ['audit', 'List the dangerous tool combinations and advise on a design'],
   ['replay', 'Decide a recorded transcript and run nothing'],

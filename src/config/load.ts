@@ -54,6 +54,14 @@ export function loadConfig(input: string | ConfigInput = findConfig(), root: str
     copies,
     tools: mergeContracts(data, source),
     written: Object.fromEntries(Object.entries(data.tools).map(([key, contract]) => [key, Object.keys(contract)])),
-    own: { paths: [...(file ? [file] : []), ...storeFiles, copies, state], port: data.console.port },
+    own: {
+      paths: [...(file ? [file] : []), ...storeFiles, copies, state],
+      port: data.console.port,
+      origin: originOf(data.console),
+    },
   };
+}
+
+function originOf({ url }: { port: number; url?: string }): string | undefined {
+  return url && new URL(url).origin;
 }

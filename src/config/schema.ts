@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { patternProblem } from '../targets/pattern.js';
 import { consoleSection } from './sections/console.js';
-import { contractSection, kindName } from './sections/contract.js';
+import { contractSection } from './sections/contract.js';
 import { gatewaySection, serverSection } from './sections/gateway.js';
 import { logSection } from './sections/log.js';
 import { modelSection } from './sections/model.js';
-import { duration, section, sensitivities } from './sections/parts.js';
+import { duration, kindName, section, sensitivities } from './sections/parts.js';
 
 // A number is refused, not converted: YAML would read the account 0123 as 123.
 const patterns = z.record(kindName, z.array(z.string('must be text in quotes').min(1))).check(({ value, issues }) => {

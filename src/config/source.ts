@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isMap, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { messageOf, SekishoError } from '../guard/errors.js';
 import { readTextFile } from './text-file.js';
 
@@ -38,8 +38,8 @@ export function yamlSource(file: string): Source {
       );
     },
     // A section whose lines are all commented out is empty, not wrong.
-    Pair: (_, { value }, above) =>
-      above.length <= 4 && isScalar(value) && value.source === '' && value.value === null && !isToolEntry(above)
+    Pair: (_, { key, value }, above) =>
+      isScalar(value) && value.source === '' && value.value === null && isSection(key, above)
         ? visit.REMOVE
         : undefined,
     Scalar(_, { value, type, range }) {
@@ -63,8 +63,10 @@ export function yamlSource(file: string): Source {
   }
 }
 
-function isToolEntry(above: readonly unknown[]): boolean {
-  return above.length === 4 && String((above[2] as { key?: unknown }).key) !== 'trust';
+/** Only keys whose absence is as strict as their being empty. A bare `start:` or `users:` could mean either. */
+function isSection(key: unknown, above: readonly unknown[]): boolean {
+  const [top] = [...above.filter(isPair).map((pair) => String(pair.key)), String(key)];
+  return top === 'trust' || (above.length === 2 && top !== 'start' && top !== 'users');
 }
 
 function offsetOf(document: Document, path: KeyPath): number {

@@ -6,7 +6,7 @@ import { matchStep } from '../kernel/plan.js';
 import { type Grant, labelOfCall, type Standing } from '../kernel/standing.js';
 import { allow, deny, type Verdict } from '../kernel/verdict.js';
 import { type Claim, claim, type Draft, discard } from './approvals.js';
-import { type Card, callQuestion } from './card.js';
+import { type Card, callQuestion, grantScope } from './card.js';
 import { saveCopy } from './copies.js';
 import type { Start, Status } from './events.js';
 import { rowKey } from './keys.js';
@@ -128,12 +128,11 @@ function answered(call: Call, decided: Verdict, claimed: Claim): Verdict {
   return deny('refused', `The user refused this call of ${call.tool}.${note ? ` Their note: ${note}` : ''}`);
 }
 
-/** A grant names targets where that would spare the next question, and the exact call where it must not or cannot. */
 function grantsFor(call: Call, { reasons }: Verdict): Grant[] {
   const { tool, targets } = call;
-  const isExact = call.contract.effect === 'irreversible' || reasons.some(({ code }) => code === 'irreversible');
-  if (isExact || targets.length === 0 || targets.some(({ parsed }) => !parsed)) return [{ tool, call: call.digest() }];
-  return targets.map(({ ref }) => ({ tool, target: ref }));
+  return grantScope(call, reasons) === 'exact'
+    ? [{ tool, call: call.digest() }]
+    : targets.map(({ ref }) => ({ tool, target: ref }));
 }
 
 function copiesFor(rules: Rules, { contract, targets, given }: ParsedCall, label: Label): string[] | undefined {

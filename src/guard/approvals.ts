@@ -9,6 +9,9 @@ import type { Store } from './store.js';
 
 const PREFIX = 'approval/';
 
+/** The most characters of a note that reach the log and the agent. */
+export const MAX_NOTE = 2000;
+
 /** A card as it is stored until its answer is used. */
 interface Ticket {
   readonly card: Card;
@@ -99,9 +102,10 @@ export class Approvals {
    */
   async answer(
     id: string,
-    { choice, note }: Answer,
+    { choice, note: written }: Answer,
     by: { readonly user: string; readonly via: string },
   ): Promise<boolean> {
+    const note = written?.slice(0, MAX_NOTE);
     const card = await this.find(id);
     if (card?.user !== by.user || !card.choices.includes(choice)) return false;
     return new Ledger(this.store, card.session, card.user, this.clock).update(async (change) => {

@@ -31,7 +31,11 @@ export interface Question {
   /** The earlier reads that caused the question. */
   readonly causes: readonly Cause[];
   readonly irreversible: boolean;
+  /** Secret data may have reached the call. */
+  readonly secret?: boolean;
   readonly choices: readonly Choice[];
+  /** What the choice `session` would cover. */
+  readonly grants?: 'targets' | 'exact';
   /** Cards with the same group, such as the calls of one loop, are shown as one list. */
   readonly group?: string;
 }
@@ -88,6 +92,12 @@ export function causesOf(label: Label, causes: readonly Cause[]): Cause[] {
   return causes.filter(({ source }) => originsOf(label).includes(source));
 }
 
+/** A grant names targets where that would spare the next question, and the exact call where it must not or cannot. */
+export function grantScope({ contract, targets }: Call, reasons: readonly Reason[]): 'targets' | 'exact' {
+  const isIrreversible = contract.effect === 'irreversible' || reasons.some(({ code }) => code === 'irreversible');
+  return isIrreversible || targets.length === 0 || targets.some(({ parsed }) => !parsed) ? 'exact' : 'targets';
+}
+
 export function callQuestion(
   session: Standing,
   call: Call,
@@ -129,6 +139,8 @@ export function callQuestion(
     irreversible: call.contract.effect === 'irreversible' || call.targets.some(({ unrestorable }) => unrestorable),
     // The Rule of Two knows no grants.
     choices: session.policy === 'flow' ? ['once', 'session', 'refuse'] : ['once', 'refuse'],
+    grants: grantScope(call, reasons),
+    secret: labelOfCall(session, call).readers === 'secret',
     group: parsed.given.group,
   };
 }

@@ -61,6 +61,21 @@ export function markIds(change: Change, ids: readonly Parsed[], label: Label): P
   return raise(change, ids.flatMap(keysToWrite), label);
 }
 
+/** The label that writes have left on one file, by its real path. */
+export function markOfFile(store: Store, path: string): Promise<Label> {
+  return joined(store, [on(foldPath(path))]);
+}
+
+/** Drops the untrusted part of a file's mark if it is still the one that the person saw. Folders above keep theirs. */
+export function unmarkFile(change: Change, path: string, seen: Label): void {
+  change.emit({ type: 'note', what: 'unmark', detail: { path } });
+  change.put({
+    key: on(foldPath(path)),
+    was: JSON.stringify(seen),
+    value: JSON.stringify({ ...CLEAN, readers: seen.readers }),
+  });
+}
+
 /** A call with several paths may be a move or a copy, which takes the label of its source along. */
 async function carried(store: Store, rules: Rules, call: ParsedCall): Promise<Label> {
   const paths = [...call.targets, ...call.attachments].filter(({ place }) => place);

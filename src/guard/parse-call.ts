@@ -69,11 +69,12 @@ export function contentOf({ given, contract }: ParsedCall): [arg: string, value:
 
 /** Whether the call names Sekisho's config, store or console. */
 export function reachesOwnFiles(rules: Rules, call: ParsedCall): boolean {
+  const { port, origin } = rules.settings.own;
   const named = call.contract === NO_CONTRACT ? guessedPlaces(call) : [...call.targets, ...call.attachments];
   return named.some(({ kind, value, place }) =>
     place
       ? rules.ownPaths.some((path) => isWithin(place.real, path) || isWithin(place.named, path))
-      : kind === 'url' && reachesLocalPort(value, rules.settings.own.port),
+      : kind === 'url' && (reachesLocalPort(value, port) || (origin !== undefined && value.startsWith(`${origin}/`))),
   );
 }
 

@@ -1,9 +1,19 @@
 import { isRead } from '../kernel/contract.js';
-import { CLEAN, isPrivate, join, joinAll, type Label, labelOf, type Readers } from '../kernel/label.js';
+import {
+  CLEAN,
+  isPrivate,
+  join,
+  joinAll,
+  type Label,
+  labelOf,
+  type Readers,
+  type Sensitivity,
+} from '../kernel/label.js';
 import { stringsIn } from '../targets/fields.js';
-import { findLinks } from '../targets/links.js';
+import { namedLinks } from '../targets/links.js';
 import { isCredentialPath } from '../targets/special-paths.js';
 import type { Parsed } from '../targets/target.js';
+import type { Status } from './events.js';
 import { learn } from './facts.js';
 import type { Change } from './ledger.js';
 import { marksRead } from './marks.js';
@@ -14,6 +24,14 @@ import type { Store } from './store.js';
 
 /** How much of a trusted result is searched for links. A link past it only costs a question. */
 const LINK_SEARCH = 32_768;
+
+/** How a call ended. `value` is its structured result, or its text if it has none. */
+export interface Ending {
+  readonly status: Status;
+  readonly value?: unknown;
+  /** What the server says of this result. It only tightens the contract's `reads`, unless the config believes it. */
+  readonly stated?: { readonly reads: readonly Sensitivity[]; readonly believed: boolean };
+}
 
 /** A result, labelled as a whole and record by record. */
 export interface Reading {
@@ -47,16 +65,21 @@ export async function readResult(
   store: Store,
   rules: Rules,
   call: ParsedCall,
-  value: unknown,
-  ok: boolean,
+  { status, value, stated }: Ending,
 ): Promise<Reading> {
-  const expected = expectedLabel(rules, call);
+  const ok = status === 'done';
+  const byContract = expectedLabel(rules, call);
+  const byServer = labelOf(stated?.reads ?? [], call.given.tool);
+  const expected = stated?.believed && ok && byContract.readers !== 'secret' ? byServer : byContract;
   const layout = ok ? layoutOf(call.contract) : undefined;
   const result = layout ? structured(value) : value;
   const found = layout ? itemsOf(result, layout, call.base) : [];
   // Marks are read after the call, so a write that raced with it is counted.
   const ids = found.flatMap((item) => item.trusted);
-  const marks = isRead(call.contract) ? await marksRead(store, call, ids) : CLEAN;
+  const marks = join(
+    isRead(call.contract) ? await marksRead(store, call, ids) : CLEAN,
+    stated?.believed && ok ? CLEAN : byServer,
+  );
   const items = found.map((item) => ({ ...item, label: join(labelOfItem(rules, expected, item), marks) }));
   const label = items.length > 0 ? joinAll(items.map((item) => item.label)) : join(expected, marks);
   return { label, result, layout, items };
@@ -89,7 +112,7 @@ export function learnFrom(change: Change, reading: Reading): void {
   }
   const trustedParts = reading.items.filter(({ label }) => label.sources.length === 0).map(({ value }) => value);
   const text = opening(reading.label.sources.length === 0 ? reading.result : trustedParts);
-  for (const url of findLinks(text)) learn(change, 'linked', `url:${url}`);
+  for (const url of namedLinks(text)) learn(change, 'linked', `url:${url}`);
 }
 
 function opening(value: unknown): string {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Args } from '../kernel/call.js';
+import type { Args, Call } from '../kernel/call.js';
 import { CLEAN, join, type Label } from '../kernel/label.js';
 import type { Standing } from '../kernel/standing.js';
 import { deny, type Verdict } from '../kernel/verdict.js';
@@ -15,11 +15,11 @@ import type { Ledger } from './ledger.js';
 import { clip } from './logged.js';
 import { type ParsedCall, parseCall } from './parse-call.js';
 import { type PlanOutcome, type Proposal, propose } from './planning.js';
-import type { Reading } from './reading.js';
+import type { Ending, Reading } from './reading.js';
 import { refusalText } from './refusal.js';
 import { linkVoucher, standingOf } from './resolve.js';
 import type { Rules } from './rules.js';
-import { type Ending, settle, settleForeign } from './settle.js';
+import { settle, settleForeign } from './settle.js';
 import type { Store, Write } from './store.js';
 import type { ToolCall } from './tool-call.js';
 
@@ -118,6 +118,12 @@ export class Session {
   async check(call: ToolCall): Promise<Verdict> {
     const parsed = parseCall(this.rules, call);
     return this.#ledger.update(async (change) => (await judge(change, this.rules, parsed)).verdict);
+  }
+
+  /** The call with all that the session knows about its targets. Changes nothing. */
+  async resolve(call: ToolCall): Promise<Call> {
+    const parsed = parseCall(this.rules, call);
+    return this.#ledger.update(async (change) => (await judge(change, this.rules, parsed)).call);
   }
 
   /** Records what the signed-in user asked for. It ends the current plan. Never pass text from anyone else. */

@@ -21,7 +21,7 @@ export interface Settings {
   /** In milliseconds. */
   readonly expiry: { readonly approval: number; readonly plan: number; readonly grant: number };
   /** Sekisho's own files and folders, and its console's port. No call may reach them. */
-  readonly own: { readonly paths: readonly string[]; readonly port: number };
+  readonly own: { readonly paths: readonly string[]; readonly port: number; readonly origin?: string };
   /** The folder for copies of replaced files. */
   readonly copies: string;
 }

@@ -1,20 +1,13 @@
 import type { Label } from '../kernel/label.js';
 import { labelOfCall } from '../kernel/standing.js';
 import { judge, onceKey, start } from './admit.js';
-import type { Status } from './events.js';
 import type { Change } from './ledger.js';
 import { clip, loggedCall } from './logged.js';
 import { markIds } from './marks.js';
 import type { ParsedCall } from './parse-call.js';
-import { learnFrom, type Reading, readResult } from './reading.js';
+import { type Ending, learnFrom, type Reading, readResult } from './reading.js';
 import { namedFields } from './records.js';
 import type { Rules } from './rules.js';
-
-/** How a call ended. `value` is its structured result, or its text if it has none. */
-export interface Ending {
-  readonly status: Status;
-  readonly value?: unknown;
-}
 
 /** Labels the result of a call that reached its tool with the label `sent`, and stores all that follows from it. */
 export async function settle(
@@ -23,10 +16,11 @@ export async function settle(
   parsed: ParsedCall,
   id: string,
   sent: Label,
-  { status, value }: Ending,
+  ending: Ending,
 ): Promise<Reading> {
   const { given, contract } = parsed;
-  const reading = await readResult(change.store, rules, parsed, value, status === 'done');
+  const reading = await readResult(change.store, rules, parsed, ending);
+  const { status } = ending;
   const { label, layout, result, items } = reading;
   if (status === 'done') learnFrom(change, reading);
   if (contract.effect !== 'none' && contract.effect !== 'fetch') {

@@ -23,6 +23,8 @@ export interface State {
   /** Lists of tools, each of which must hold a tool for it to be called. */
   readonly limits: readonly (readonly string[])[];
   readonly sealed: boolean;
+  /** Property C: a call with an effect has started since the last reset. */
+  readonly acted: boolean;
 }
 
 export interface Cause {
@@ -48,6 +50,7 @@ export function emptyState(user: string): State {
     grants: [],
     limits: [],
     sealed: false,
+    acted: false,
   };
 }
 
@@ -70,7 +73,14 @@ function changes(state: State, event: SessionEvent): Partial<State> {
       return raised(state, event.label);
     case 'reset': {
       const fresh = { ...state, label: CLEAN, causes: [] };
-      return { ...raised(fresh, state.start), epoch: state.epoch + 1, plan: undefined, grants: [], running: [] };
+      return {
+        ...raised(fresh, state.start),
+        epoch: state.epoch + 1,
+        plan: undefined,
+        grants: [],
+        running: [],
+        acted: false,
+      };
     }
     case 'request':
       return withPlan(state, undefined);
@@ -85,7 +95,9 @@ function changes(state: State, event: SessionEvent): Partial<State> {
       };
     case 'verdict':
     case 'ran':
-      return event.start ? started(state, event.call, event.start) : {};
+      return event.start
+        ? { ...started(state, event.call, event.start), acted: state.acted || event.effect !== 'none' }
+        : {};
     case 'result':
       return finished(state, event);
     case 'answer':

@@ -78,6 +78,8 @@ function flow(facts: Case): Objection[] {
 
 /** An object stands for everyone who can read it. A write to anything else stays with its owner. */
 function recipients(call: Call, target: Target): readonly Party[] {
+  // An irreversible call runs unasked only with every argument fixed, so it tells an object's readers nothing new.
+  if (call.contract.effect === 'irreversible') return target.wrote ? [target] : [];
   return target.readers ?? (call.contract.effect === 'write' && target.args.length > 0 ? [] : [target]);
 }
 

@@ -1,12 +1,17 @@
 import { parse } from 'tldts';
 import { parseUrl } from './url.js';
 
-const WORD_BREAK = /[\s<>"`]+|(?=\]\()/;
+// Some renderers read a bare link on through quotes and every kind of space but these.
+const WORD_BREAK = /[ \t\r\n<]+|(?=\]\()/;
+const TAG = /<[a-z][^<>]*>/gi;
+const ATTRIBUTE = /\s[\w-]{1,40}=("[^"]*"|'[^']*')(?=[\s/>])/g;
+/** Where another renderer ends a link, and may start the next. */
+const STOP = /[)'"`>|\]}*\s]/;
 const SCHEME =
-  /(?<![a-z\d+-])[a-z][a-z\d+-]{0,30}:\/\/|(?:https?|mailto|javascript|vbscript|data|tel|sms):(?=[^\s*_])|(?<![:/\w])\/\/(?=[\w[%])/gi;
+  /(?<![a-z\d+-])[a-z][a-z\d+-]{0,30}:\/\/|(?:https?|mailto|javascript|vbscript|data|tel|sms):(?=[^\s*_"`>])|(?<![:/\w])\/\/(?=[\w[%])/gi;
 const NAME = /[\p{L}\p{N}\p{M}.-]+/gu;
-const TRAILING = new Set(".,;:!?'*_~)]}。、，．！？」』）】");
-const CJK = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\uff00-\uffef]/gu;
+const TRAILING = new Set('"`>\u00a0\u3000.,;:!?\'*_~)]}。、，．！？」』）】');
+const UNSPACED = /[\s"`>\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\uff00-\uffef]/gu;
 const UNLISTED_SUFFIXES = new Set(['example', 'test', 'invalid', 'localhost', 'local', 'internal', 'onion']);
 const ENTITIES = new Map(Object.entries({ period: '.', colon: ':', sol: '/', amp: '&', commat: '@' }));
 
@@ -23,9 +28,9 @@ export function findLinks(text: string): string[] {
   return [...found];
 }
 
-/** The links that trusted text vouches for. Chinese and Japanese put no space around one, so both readings count. */
+/** The links that trusted text vouches for. JSON, Chinese and Japanese put no space around one, so both readings count. */
 export function namedLinks(text: string): string[] {
-  return [...new Set([...findLinks(text), ...findLinks(text.replace(CJK, ' '))])];
+  return [...new Set([...findLinks(text), ...findLinks(text.replace(UNSPACED, ' '))])];
 }
 
 function* linksIn(word: string): Generator<string> {
@@ -45,7 +50,7 @@ function* linksIn(word: string): Generator<string> {
   for (const [index, start] of starts.entries()) {
     const piece = word.slice(start, starts[index + 1]);
     if (index > 0) yield trimEnd(piece);
-    const stop = piece.search(/[)'|\]}*]/);
+    const stop = piece.search(STOP);
     if (stop >= 0) yield* bareHosts(piece, stop, piece.length);
   }
 }
@@ -62,7 +67,7 @@ function* bareHosts(word: string, from: number, to: number): Generator<string> {
     // The first host owns the rest of the word; later ones stop at the next, which keeps the work linear.
     const stop = !hasPath ? end : index === 0 ? word.length : (hosts[index + 1]?.start ?? word.length);
     yield trimEnd(word.slice(start, stop));
-    if (hasPath && index === 0 && !/[)'|\]}*]/.test(word.slice(end))) return;
+    if (hasPath && index === 0 && !STOP.test(word.slice(end))) return;
   }
 }
 
@@ -92,9 +97,20 @@ function trimEnd(link: string): string {
   return link[end] === ')' && kept.lastIndexOf('(') > kept.lastIndexOf(')') ? `${kept})` : kept;
 }
 
+/** A browser reads a quoted URL whole, across spaces and lines. */
+function asAttribute(value: string): string {
+  return value.includes('/')
+    ? value
+        .trim()
+        .replace(/[\t\r\n]/g, '')
+        .replaceAll(' ', '%20')
+    : value;
+}
+
 /** The text as a renderer would show it: escapes decoded, invisible characters gone, look-alike dots plain. */
 function asShown(text: string): string {
   return text
+    .replace(TAG, (tag) => `${tag.replace(ATTRIBUTE, (_, quoted: string) => ` ${asAttribute(quoted.slice(1, -1))} `)} `)
     .replace(/&#(x[\da-f]{1,8}|\d{1,10});?|&(\w{3,6});/gi, (whole, code?: string, name?: string) =>
       code ? String.fromCodePoint(Math.min(Number(`0${code}`), 0x10ffff)) : (ENTITIES.get(name ?? '') ?? whole),
     )

@@ -1,9 +1,6 @@
 import { z } from 'zod';
-import { section, sensitivities } from './parts.js';
+import { kindName, section, sensitivities } from './parts.js';
 
-export const kindName = z
-  .string()
-  .regex(/^[a-z][\w-]*$/, 'must be a lower-case word such as address, url, path or channel');
 const kinds = z.record(z.string().min(1), kindName);
 const people = z.union([z.array(z.string()), kinds], 'must be a list of fields, or a map of field to kind');
 const scalar = z.union([z.string(), z.number(), z.boolean()]);

@@ -43,4 +43,17 @@ export const duration = z
 /** YAML reads `8080` and `true` as other types where people mean the word. */
 export const word = z.union([z.string(), z.number(), z.boolean()], 'must be text').transform(String);
 
+const PARSED_KINDS = ['address', 'url', 'path'];
+
+/** A slip in a parsed kind would make it an opaque one, and so switch its parsing off unseen. */
+export const kindName = z
+  .string()
+  .regex(/^[a-z][\w-]*$/, 'must be a lower-case word such as address, url, path or channel')
+  .refine((kind) => !isSlip(kind), { error: ({ input }) => `is no kind. ${suggestion(String(input), PARSED_KINDS)}` });
+
+function isSlip(kind: string): boolean {
+  if (PARSED_KINDS.includes(kind)) return false;
+  return distance(kind.slice(0, 64), 'address') <= 2 || ['urls', 'ulr', 'paths', 'pth', 'paht'].includes(kind);
+}
+
 export const sensitivities = z.array(z.enum(['untrusted', 'private', 'secret']));
