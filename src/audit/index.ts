@@ -60,10 +60,13 @@ export function audit(config: Config, listings: Listings = new Map()): Report {
 }
 
 /** A contract under a misspelt name guards nothing. */
-function unknownTools({ written }: Config, tools: readonly Tool[]): Suspect[] {
+function unknownTools({ written, servers }: Config, tools: readonly Tool[]): Suspect[] {
   const ids = new Set(tools.map(({ id }) => id));
+  const active = new Set(tools.map(({ server }) => server));
+  const isOffered = ([server, name]: [string, string]): boolean =>
+    server !== '' && active.has(server) && !servers[server]?.disabledTools?.includes(name);
   return Object.keys(written)
-    .filter((key) => splitName(key)[0] !== '' && !ids.has(key))
+    .filter((key) => isOffered(splitName(key)) && !ids.has(key))
     .map((tool) => ({
       tool,
       code: 'unknown-tool',

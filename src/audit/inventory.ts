@@ -1,3 +1,4 @@
+import { recognise } from '../catalog/index.js';
 import type { Config } from '../config/load.js';
 import { Rules, splitName } from '../guard/rules.js';
 import type { VaryingContract } from '../guard/variants.js';
@@ -8,6 +9,8 @@ export interface ListedTool {
   readonly name: string;
   readonly inputSchema?: unknown;
   readonly annotations?: { readonly readOnlyHint?: boolean; readonly destructiveHint?: boolean };
+  /** The contract that the gateway would use, where the server's hints change it. */
+  readonly contract?: VaryingContract;
 }
 
 /** Tool lists by server. A server that is not here is judged by the contracts that the config has for it. */
@@ -27,7 +30,7 @@ export interface Tool extends ListedTool {
   readonly properties: readonly Property[];
 }
 
-/** Stands for the tools of a server about which nothing is known, so that it cannot pass as harmless. */
+/** Stands for the tools of an unknown server that was not listed, so that it cannot pass as harmless. */
 export const ANY_TOOL = '*';
 
 /** Every tool that an agent with this config could call, with the contract that the guard would use for it. */
@@ -40,7 +43,11 @@ export function inventory(config: Config, listings: Listings): Tool[] {
 
   const toolsOf = (server: string): readonly ListedTool[] => {
     const names = described.filter(([its, name]) => its === server && (server || !offered.has(name)));
-    return server && names.length === 0 ? [{ name: ANY_TOOL }] : names.map(([, name]) => ({ name }));
+    const launch = config.servers[server];
+    if (launch?.disabled || launch?.enabled === false) return [];
+    const known = names.map(([, name]) => name).filter((name) => !launch?.disabledTools?.includes(name));
+    // Only the catalogue knows all of a server's tools.
+    return [...known, ...(launch && !recognise(launch) ? [ANY_TOOL] : [])].map((name) => ({ name }));
   };
   return [...servers].flatMap((server) =>
     (listings.get(server) ?? toolsOf(server)).map((tool): Tool => {
@@ -48,7 +55,7 @@ export function inventory(config: Config, listings: Listings): Tool[] {
       const { contract } = rules.describe(tool.name, server);
       const isWritten = Object.hasOwn(config.written, id) || Object.hasOwn(config.written, tool.name);
       const from = contract === NO_CONTRACT ? 'none' : isWritten ? 'config' : 'catalog';
-      const cases = casesOf(contract);
+      const cases = casesOf(tool.contract ?? contract);
       return { ...tool, id, server, from, cases, properties: propertiesOf(cases) };
     }),
   );

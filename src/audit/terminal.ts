@@ -25,7 +25,7 @@ function table(page: Page, { tools, servers }: Report): void {
   for (const [name, own] of groupBy(tools, ({ server }) => server)) {
     const { catalog, listed = true } = servers.find((server) => server.name === name) ?? {};
     const notes = [
-      own[0]?.name === ANY_TOOL ? 'tools unknown' : count(own.length, 'tool'),
+      own.at(-1)?.name === ANY_TOOL ? 'tools unknown' : count(own.length, 'tool'),
       catalog && `catalogue: ${catalog.name} ${catalog.version}${catalog.checked ? '' : ' (unchecked)'}`,
       !listed && 'not listed',
     ];

@@ -1,4 +1,5 @@
 import type { VaryingContract } from '../guard/variants.js';
+import type { Kinds } from '../kernel/contract.js';
 
 /** The contracts of one known server. They are model-labelled. */
 export interface CatalogEntry {
@@ -16,9 +17,15 @@ export interface CatalogEntry {
 
 /** Gives one contract to several tools, named in one string with spaces between. */
 export function each(names: string, contract: VaryingContract): Record<string, VaryingContract> {
-  const tools = names.trim().split(/\s+/);
-  return Object.fromEntries(tools.map((tool) => [tool, contract]));
+  return Object.fromEntries(words(names).map((tool) => [tool, contract]));
 }
+
+export function words(names: string): string[] {
+  return names.trim().split(/\s+/);
+}
+
+export const GIVEN = { present: true } as const;
+export const ABSENT = { present: false } as const;
 
 /** Reads the user's data, in which a third party can have written. */
 export const READ: VaryingContract = { reads: ['untrusted', 'private'], effect: 'none' };
@@ -34,3 +41,18 @@ export const INERT: VaryingContract = { reads: [], effect: 'none' };
 
 /** Deletes, pays, grants access or executes, and may answer with anything that the server holds. */
 export const IRREVERSIBLE: VaryingContract = { reads: ['untrusted', 'private'], effect: 'irreversible' };
+
+/** Gives content to whoever can read its targets, and answers with the changed record, which others also write. */
+export function post(targets: Kinds): VaryingContract {
+  return { ...READ, effect: 'send', targets };
+}
+
+/** The same, where nothing in the call says whether strangers can read the target. */
+export function publish(targets: Kinds): VaryingContract {
+  return { ...post(targets), audience: 'public' };
+}
+
+/** Runs SQL. Rows are whatever an application's users typed. */
+export function runsSql(argument: string): VaryingContract {
+  return { ...IRREVERSIBLE, when: [{ if: { [argument]: { sql: 'read-only' } }, effect: 'none' }] };
+}

@@ -14,7 +14,9 @@ export { CATALOG };
 export function recognise(launch: Launch): CatalogEntry | undefined {
   const ids = originOf(launch)?.id.split(' ');
   const entry = CATALOG.find(({ name, origins }) =>
-    launch.catalog === undefined ? ids?.every((id) => origins.includes(id)) : name === launch.catalog,
+    launch.catalog === undefined
+      ? ids?.every((id) => origins.some((origin) => covers(origin, id)))
+      : name === launch.catalog,
   );
   if (!entry || !/^(?:image|url):/.test(ids?.[0] ?? '')) return entry;
   const tools = Object.entries(entry.tools).map(([tool, contract]) => [tool, elsewhere(contract)]);
@@ -30,6 +32,11 @@ export function baseOf(launch: Launch, cwd: string, roots: readonly string[] = [
   const folders = [...roots, ...(originOf(launch)?.args ?? [])];
   const absolute = folders.map((folder) => resolve(cwd, folder.replace(/^~(?=$|\/)/, homedir)));
   return absolute.find((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory()) ?? cwd;
+}
+
+/** A service's owner also owns the paths below its URL, which select toolsets or projects. */
+function covers(origin: string, id: string): boolean {
+  return id === origin || (origin.startsWith('url:') && id.startsWith(`${origin}/`));
 }
 
 /** In a container or on another machine, a path names no file that Sekisho can resolve, trust or copy. */

@@ -2,12 +2,17 @@ import type { Args } from '../kernel/call.js';
 import type { Contract } from '../kernel/contract.js';
 import { select } from '../targets/fields.js';
 import { wildcard } from '../targets/pattern.js';
+import { isReadOnlySql } from './sql.js';
 
 type Scalar = string | number | boolean;
 
-/** A test on one argument: equal to this or one of these, given or not, or fitting one of these `*` patterns. */
+/** A test on one argument: equal to this or one of these, given or not, fitting a `*` pattern, or harmless SQL. */
 export type Condition =
-  Scalar | readonly Scalar[] | { readonly present: boolean } | { readonly like: readonly string[] };
+  | Scalar
+  | readonly Scalar[]
+  | { readonly present: boolean }
+  | { readonly like: readonly string[] }
+  | { readonly sql: 'read-only' };
 
 /** Fields that replace the contract's own when every condition holds. */
 export type Variant = Partial<Contract> & { readonly if: Readonly<Record<string, Condition>> };
@@ -28,9 +33,12 @@ function holds(condition: Condition, values: readonly unknown[]): boolean {
   if (typeof condition === 'object' && 'present' in condition) {
     return values.some((value) => value !== '') === condition.present;
   }
-  const fits = (value: unknown): boolean =>
-    typeof condition === 'object' && 'like' in condition
-      ? typeof value === 'string' && condition.like.some((pattern) => wildcard(pattern)(value))
-      : [condition].flat().includes(value as Scalar);
-  return values.length > 0 && values.every(fits);
+  return values.length > 0 && values.every((value) => fits(condition, value));
+}
+
+function fits(condition: Exclude<Condition, { present: boolean }>, value: unknown): boolean {
+  if (typeof condition !== 'object') return value === condition;
+  if ('sql' in condition) return typeof value === 'string' && isReadOnlySql(value);
+  if ('like' in condition) return typeof value === 'string' && condition.like.some((it) => wildcard(it)(value));
+  return condition.includes(value as Scalar);
 }

@@ -23,8 +23,14 @@ const fields = {
 const optionalFields = z.object(fields).partial().shape;
 
 const condition = z.union(
-  [scalar, z.array(scalar), z.strictObject({ present: z.boolean() }), z.strictObject({ like: z.array(z.string()) })],
-  'must be a value, a list of values, { present: true } or { like: [patterns] }',
+  [
+    scalar,
+    z.array(scalar),
+    z.strictObject({ present: z.boolean() }),
+    z.strictObject({ like: z.array(z.string()) }),
+    z.strictObject({ sql: z.literal('read-only') }),
+  ],
+  'must be a value, a list of values, { present: true }, { like: [patterns] } or { sql: read-only }',
 );
 
 /** A contract as a config writes it. The catalogue may supply any field. */

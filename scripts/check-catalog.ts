@@ -1,0 +1,115 @@
+// Compares each checked catalogue entry with the tool list of the release that it names.
+// Usage: tsx scripts/check-catalog.ts [FOLDER] [NAME...]. It installs the servers into FOLDER, starts each with dummy
+// credentials, lists its tools and calls none. It needs npm and python3, and Node 22 or later for some servers.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { audit } from '../src/audit/index.js';
+import { CATALOG, type CatalogEntry } from '../src/catalog/index.js';
+import { loadConfig } from '../src/config/load.js';
+import { connectServers } from '../src/gateway/servers.js';
+import { messageOf } from '../src/guard/errors.js';
+
+interface Setup {
+  readonly bin?: string;
+  readonly args?: string[];
+  readonly env?: Record<string, string>;
+  /** Suspects that were looked into, as `tool field` patterns. */
+  readonly accepted?: RegExp;
+}
+
+const [given, ...only] = process.argv.slice(2);
+const folder = given ? resolve(given) : mkdtempSync(join(tmpdir(), 'sekisho-catalog-'));
+const keys = join(folder, 'google-keys.json');
+mkdirSync(folder, { recursive: true });
+writeFileSync(
+  keys,
+  JSON.stringify({ installed: { client_id: 'x', client_secret: 'x', redirect_uris: ['http://localhost'] } }),
+);
+
+const SETUPS: Record<string, Setup> = {
+  atlassian: {
+    env: {
+      JIRA_URL: 'https://jira.example.com',
+      JIRA_PERSONAL_TOKEN: 'x',
+      CONFLUENCE_URL: 'https://wiki.example.com',
+      CONFLUENCE_PERSONAL_TOKEN: 'x',
+      TOOLSETS: 'all',
+    },
+  },
+  'brave-search': { env: { BRAVE_API_KEY: 'x' } },
+  filesystem: { args: [folder] },
+  gitlab: { env: { GITLAB_PERSONAL_ACCESS_TOKEN: 'x' } },
+  gmail: { bin: 'gmail-mcp', env: { GMAIL_OAUTH_PATH: keys } },
+  'google-calendar': { env: { GOOGLE_OAUTH_CREDENTIALS: keys } },
+  'google-drive': { env: { GDRIVE_CREDENTIALS_PATH: keys } },
+  notion: { env: { NOTION_TOKEN: 'x' } },
+  playwright: { args: ['--caps=vision,pdf,devtools,network,storage,testing,config'] },
+  postgres: { args: ['postgres://db.example.com/none'] },
+  sentry: { args: ['--access-token=x'] },
+  slack: { env: { SLACK_BOT_TOKEN: 'x', SLACK_TEAM_ID: 'x' } },
+  stripe: { bin: 'mcp', args: ['--tools=all', '--api-key=sk_test_x'] },
+  // Without "docs", whose tool asks Supabase for its description.
+  supabase: {
+    args: ['--features=account,database,debugging,development,functions,branching,storage'],
+    env: { SUPABASE_ACCESS_TOKEN: 'x' },
+  },
+  tavily: { env: { TAVILY_API_KEY: 'x' } },
+};
+
+/** Gives the path of the server's command. */
+function install({ name, origins, version }: CatalogEntry): string {
+  const [registry, spec] = (origins[0] as string).split(':');
+  const bin = SETUPS[name]?.bin ?? origins.find((origin) => origin.startsWith('bin:'))?.slice(4);
+  const home = join(folder, `${name}-${version}`);
+  const command = join(home, registry === 'npm' ? 'node_modules/.bin' : 'bin', bin as string);
+  if (existsSync(command)) return command;
+  if (registry === 'npm') {
+    execFileSync('npm', ['install', '--prefix', home, '--ignore-scripts', '--loglevel=error', `${spec}@${version}`]);
+  } else {
+    execFileSync('python3', ['-m', 'venv', home]);
+    execFileSync(join(home, 'bin/pip'), ['install', '-q', '--disable-pip-version-check', `${spec}==${version}`]);
+  }
+  return command;
+}
+
+/** The entry is given as a user's own contracts, so that it meets every check that those do. */
+async function check(entry: CatalogEntry): Promise<{ listed: number; problems: string[]; unlisted: string[] }> {
+  const { args, env, accepted } = SETUPS[entry.name] ?? {};
+  const server = { command: install(entry), args, env: { ...env, HOME: folder } };
+  const tools = Object.fromEntries(Object.entries(entry.tools).map(([tool, contract]) => [`it/${tool}`, contract]));
+  const config = loadConfig({ store: 'memory', servers: { it: server }, tools: tools as never }, folder);
+  const servers = await connectServers(config);
+  await servers.close();
+  for (const failure of servers.failures.values()) throw failure;
+  const { missing, suspects } = audit(config, new Map([['it', servers.tools.map(({ definition }) => definition)]]));
+  const doubted = suspects
+    .filter(({ code }) => code !== 'unknown-tool')
+    .filter(({ tool, field = '' }) => !accepted?.test(`${tool.slice(3)} ${field}`.trim()));
+  return {
+    listed: servers.tools.length,
+    problems: [
+      ...missing.map(({ tool }) => `${tool.slice(3)} has no contract.`),
+      ...doubted.map(({ tool, message }) => `${tool.slice(3)}: ${message}`),
+    ],
+    unlisted: suspects.filter(({ code }) => code === 'unknown-tool').map(({ tool }) => tool.slice(3)),
+  };
+}
+
+for (const entry of CATALOG.filter(({ name }) => only.length === 0 || only.includes(name))) {
+  const title = `${entry.name} ${entry.version}`;
+  if (!entry.checked) {
+    console.log(`unchecked  ${title}`);
+    continue;
+  }
+  const { listed, problems, unlisted } = await check(entry).catch((error) => ({
+    listed: 0,
+    problems: [messageOf(error)],
+    unlisted: [],
+  }));
+  const rest = unlisted.length > 0 ? `, ${unlisted.length} more contracts that this setup does not list` : '';
+  console.log(`${problems.length > 0 ? 'FAILED   ' : 'ok       '}  ${title}: ${listed} tools${rest}`);
+  for (const problem of problems) console.log(`             ${problem}`);
+  if (problems.length > 0) process.exitCode = 1;
+}

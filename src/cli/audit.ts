@@ -1,0 +1,66 @@
+import { type Command, Option } from 'commander';
+import { audit, type ListedTool, type Report } from '../audit/index.js';
+import { asMermaid } from '../audit/mermaid.js';
+import { forTerminal } from '../audit/terminal.js';
+import { type Config, loadConfig } from '../config/load.js';
+import { SekishoError } from '../guard/errors.js';
+
+/** What can fail a CI run. */
+const FINDINGS = {
+  combination: ({ safe }: Report) => !safe,
+  missing: ({ tools }: Report) => tools.some(({ contract }) => contract === 'none'),
+  suspect: ({ suspects }: Report) => suspects.length > 0,
+  nothing: () => false,
+};
+
+/** Apart from 1, which every command gives when it could not do its job. */
+const FOUND = 2;
+
+interface Options {
+  readonly config?: string;
+  readonly json?: boolean;
+  readonly mermaid?: boolean;
+  readonly all?: boolean;
+  readonly offline?: boolean;
+  readonly failOn: readonly (keyof typeof FINDINGS)[];
+}
+
+export function define(command: Command): void {
+  command
+    .addOption(new Option('--json', 'print the report as JSON').conflicts('mermaid'))
+    .option('--mermaid', 'print a Mermaid flowchart')
+    .option('--all', 'cut no list short')
+    .option('--offline', 'start no server, and go by the catalogue and the config')
+    .addOption(
+      new Option('--fail-on <findings...>', `the findings that give exit code ${FOUND}`)
+        .choices(Object.keys(FINDINGS))
+        .default(['combination', 'missing', 'suspect'], 'all three'),
+    )
+    .action(async (options: Options) => {
+      const config = loadConfig(options.config);
+      const { listings, failures } = await listTools(options.offline ? { ...config, servers: {} } : config);
+      const report = audit(config, listings);
+      process.stdout.write(rendered(report, options));
+      if (failures.length > 0) throw new SekishoError('audit-incomplete', failures.join('\n'));
+      if (options.failOn.some((finding) => FINDINGS[finding](report))) process.exitCode = FOUND;
+    });
+}
+
+async function listTools(config: Config): Promise<{ listings: Map<string, ListedTool[]>; failures: string[] }> {
+  const names = Object.keys(config.servers);
+  if (names.length === 0) return { listings: new Map(), failures: [] };
+  const { connectServers } = await import('../gateway/servers.js');
+  const { tools, failures, close } = await connectServers(config);
+  await close();
+  const listings = new Map(names.filter((name) => !failures.has(name)).map((name) => [name, [] as ListedTool[]]));
+  for (const { server, definition, contract } of tools) listings.get(server)?.push({ ...definition, contract });
+  return { listings, failures: [...failures.values()].map(({ message }) => message) };
+}
+
+function rendered(report: Report, { json, mermaid, all }: Options): string {
+  if (json) return `${JSON.stringify(report, null, 2)}\n`;
+  if (mermaid) return asMermaid(report);
+  const { columns, isTTY } = process.stdout;
+  const colour = isTTY && process.stdout.hasColors();
+  return forTerminal(report, { width: Math.min(columns || 100, 120), colour, all });
+}
