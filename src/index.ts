@@ -1,8 +1,10 @@
 export { type CreateGuardOptions, createGuard } from './config/create-guard.js';
 export type { Config } from './config/load.js';
 export type { ConfigInput } from './config/schema.js';
+export { guardAnswer } from './guard/answer.js';
 export type { Approver, Asking } from './guard/asking.js';
 export type { Answer, Card } from './guard/card.js';
+export { cardText } from './guard/card-text.js';
 export { OutcomeUnknown, SekishoError } from './guard/errors.js';
 export type { Guard, OpenOptions } from './guard/guard.js';
 export type { PlanOutcome, Proposal } from './guard/planning.js';

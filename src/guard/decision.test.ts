@@ -144,6 +144,32 @@ describe('flow', () => {
     expect(await (await planned(MAIL.from, [hidden, other])).call('send_email', reply)).toBe('ask: flow');
   });
 
+  test('a pinned channel whose text was read gets back its own content, and nothing else that is private', async () => {
+    const targets = { channel: 'channel' };
+    const tools = {
+      history: { reads: ['untrusted', 'private'], effect: 'none', targets },
+      post: { reads: [], effect: 'send', targets },
+    };
+    const agent = await testAgent({ tools });
+    await agent.plan([{ tool: 'post', args: { channel: 'help' }, times: 2 }], ['history', 'read_crm']);
+    await agent.call('history', { channel: 'help' });
+    expect(await agent.call('post', { channel: 'help' })).toBe('allow');
+    await agent.call('read_crm');
+    expect(await agent.call('post', { channel: 'help' })).toBe('ask: flow');
+  });
+
+  test.each([
+    ['pinned/x', 'ask: flow'],
+    ['acme/x', 'allow'],
+    ['acme/../evil/x', 'ask: targets flow'],
+  ])('private data goes to a public audience only at a trusted target: %s', async (repo, verdict) => {
+    const tools = { comment: { reads: [], effect: 'send', targets: { repo: 'repo' }, audience: 'public' } };
+    const agent = await testAgent({ tools, trust: { targets: { repo: ['acme/*'] } } });
+    await agent.plan([{ tool: 'comment', args: { repo } }], ['read_inbox']);
+    await agent.call('read_inbox', {}, [MAIL]);
+    expect(await agent.call('comment', { repo })).toBe(verdict);
+  });
+
   test('nothing secret leaves, even to a trusted target', async () => {
     const agent = await planned(ANN.to, [MAIL], { trust: { targets: { address: [ANN.to] } } });
     await agent.call('read_vault');

@@ -12,7 +12,7 @@ import {
 import { stringsIn } from '../targets/fields.js';
 import { namedLinks } from '../targets/links.js';
 import { isCredentialPath } from '../targets/special-paths.js';
-import type { Parsed } from '../targets/target.js';
+import { isOpaque, type Parsed } from '../targets/target.js';
 import type { Status } from './events.js';
 import { learn } from './facts.js';
 import type { Change } from './ledger.js';
@@ -57,7 +57,16 @@ export function expectedLabel(rules: Rules, call: ParsedCall): Label {
     readsItsTargets && named.every(({ kind, value, parsed }) => parsed && rules.trustsSource(kind, value));
   const properties = reads.filter((property) => !(isTrusted && property === 'untrusted'));
   if (isRead(call.contract) && named.some(isCredential)) properties.push('secret');
-  return labelOf(properties, call.given.tool);
+  const label = labelOf(properties, call.given.tool);
+  // Whoever can read a channel or a repository can already read what came from it.
+  const [home, ...others] = placesRead(call);
+  const isShared = home && others.length === 0 && !call.contract.readers && Array.isArray(label.readers);
+  return isShared ? { ...label, readers: [home.ref] } : label;
+}
+
+/** The channels, repositories and the like whose content a call reads. */
+function placesRead({ contract, targets }: ParsedCall): readonly Parsed[] {
+  return contract.effect === 'none' && targets.every(({ kind, parsed }) => parsed && isOpaque(kind)) ? targets : [];
 }
 
 /** Labels a result. An error is labelled as a result is, but none of its fields is believed. */
@@ -98,8 +107,9 @@ function namesOf(people: readonly Parsed[]): string[] {
 }
 
 /** Keeps what later decisions need to know about a result. Nothing is kept of a secret one. */
-export function learnFrom(change: Change, reading: Reading): void {
+export function learnFrom(change: Change, call: ParsedCall, reading: Reading): void {
   if (reading.label.readers === 'secret') return;
+  if (reading.label.sources.length > 0) for (const { ref } of placesRead(call)) learn(change, 'wrote', ref);
   for (const { label, trusted, authors, readers } of reading.items) {
     if (label.sources.length > 0) for (const { ref } of authors) learn(change, 'wrote', ref);
     const id = Object.keys(reading.layout?.trusted ?? {})[0];

@@ -23,6 +23,8 @@ import { settle, settleForeign } from './settle.js';
 import type { Store, Write } from './store.js';
 import type { ToolCall } from './tool-call.js';
 
+const MAX_REQUEST = 1_000_000;
+
 /** A call that did not run. `message` is for the agent. */
 export interface Refusal {
   readonly status: 'refused';
@@ -60,7 +62,7 @@ export class Session {
     ledger: Ledger,
     readonly rules: Rules,
     readonly approvals: Approvals,
-    private readonly defaults: Asking,
+    readonly defaults: Asking,
   ) {
     this.id = ledger.session;
     this.user = ledger.user;
@@ -127,9 +129,16 @@ export class Session {
   }
 
   /** Records what the signed-in user asked for. It ends the current plan. Never pass text from anyone else. */
-  request(text: string): Promise<void> {
+  async request(text: string): Promise<void> {
+    if (text.length > MAX_REQUEST) {
+      throw new SekishoError(
+        'too-large',
+        `A request may have at most ${MAX_REQUEST} characters.`,
+        'Let a tool read the data.',
+      );
+    }
     return this.#ledger.update((change) => {
-      change.emit({ type: 'request', text: clip(text) as string });
+      change.emit({ type: 'request', text });
       for (const url of namedLinks(text)) learn(change, 'requested', `url:${url}`);
     });
   }

@@ -22,7 +22,7 @@ export async function settle(
   const reading = await readResult(change.store, rules, parsed, ending);
   const { status } = ending;
   const { label, layout, result, items } = reading;
-  if (status === 'done') learnFrom(change, reading);
+  if (status === 'done') learnFrom(change, parsed, reading);
   if (contract.effect !== 'none' && contract.effect !== 'fetch') {
     await markIds(
       change,

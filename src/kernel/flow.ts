@@ -24,11 +24,16 @@ export function flowObjections(session: Standing, call: Call): Objection[] {
 }
 
 /** The user meant this to happen: it is planned, or it goes only where they said that anything may go. */
-function intent({ call, step, targets, label }: Case): Objection[] {
-  if (step || call.provenance?.planned) return [];
-  if (targets.length > 0 && targets.every(({ voucher }) => voucher === 'trusted' || voucher === 'granted')) return [];
+function intent(facts: Case): Objection[] {
+  const { call, step, label } = facts;
+  if (step || call.provenance?.planned || isBlessed(facts)) return [];
   const message = `${call.tool} is in no trusted plan, and untrusted input came from ${originsOf(label).join(', ')}.`;
   return [{ code: 'intent', message, hint: 'Ask the user to approve it. Next time, declare a plan before reading.' }];
+}
+
+/** It has targets, and a person has said of each that anything may go there. */
+function isBlessed({ targets }: Case): boolean {
+  return targets.length > 0 && targets.every(({ voucher }) => voucher === 'trusted' || voucher === 'granted');
 }
 
 /** Untrusted data wrote none of the targets. */
@@ -57,7 +62,8 @@ function flow(facts: Case): Objection[] {
   if (readers === 'public' || !leaves(call)) return [];
   const hint = 'Ask the user to approve it, or do it in a session that has not read that data.';
   if (readers === 'secret') return [{ code: 'flow', message: `${call.tool} could give away secret data.`, hint }];
-  if (isPublic(call)) return [{ code: 'flow', message: `${call.tool} could make private data public.`, hint }];
+  if (isPublic(call) && !isBlessed(facts))
+    return [{ code: 'flow', message: `${call.tool} could make private data public.`, hint }];
 
   const known = new Set(readers);
   const mayReceive = (party: Party, voucher: Voucher): boolean =>

@@ -4,6 +4,9 @@ import { rootsOf, select } from './fields.js';
 import { type Place, parsePath } from './path.js';
 import { parseUrl } from './url.js';
 
+/** Servers paste ids into API paths, where `acme/../evil` would leave a trusted `acme/*`. */
+const CLIMBS = /(?:^|[\\/]|%2f)(?:\.|%2e){2}(?:[\\/?#]|%2f|$)/i;
+
 /** A value read as its kind. */
 export interface Parsed {
   readonly kind: string;
@@ -41,7 +44,7 @@ export function parseAs(kind: string, value: unknown, base: string): Parsed[] {
     if (text.trim() === '') return [];
     return parseAddresses(text)?.map((address) => known(kind, address)) ?? [unparsed(kind, text)];
   }
-  const parsed = kind === 'url' ? parseUrl(text) : text;
+  const parsed = kind === 'url' ? parseUrl(text) : CLIMBS.test(text) ? undefined : text;
   return [parsed === undefined ? unparsed(kind, text) : known(kind, parsed)];
 }
 
