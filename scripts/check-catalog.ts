@@ -15,8 +15,6 @@ interface Setup {
   readonly bin?: string;
   readonly args?: string[];
   readonly env?: Record<string, string>;
-  /** Suspects that were looked into, as `tool field` patterns. */
-  readonly accepted?: RegExp;
 }
 
 const [given, ...only] = process.argv.slice(2);
@@ -58,6 +56,24 @@ const SETUPS: Record<string, Setup> = {
   tavily: { env: { TAVILY_API_KEY: 'x' } },
 };
 
+/** What the audit doubts, as `tool field`, and why the contract is right all the same. */
+const ACCEPTED: Record<string, RegExp> = {
+  // Links in what is sent are checked as links. The name is the attachment's, not a local file's.
+  atlassian: /^jira_create_remote_issue_link (?:icon_)?url$|^confluence_upload_attachment filename$/,
+  'google-calendar': /^create-event (?:attachments\.(?:fileUrl|iconLink)|source\.url)$/,
+  notion: /^API-patch-page cover\.external\.url$|^API-create-a-data-source title\.text\.link$/,
+  // These change only the server's own simulation, and the name stays inside it.
+  everything: /^(?:toggle-[\w-]+|simulate-research-query|gzip-file-as-resource name)$/,
+  // None is a file or an address.
+  'github-reference': /^create_pull_request_review comments\.path$/,
+  memory: /^create_relations relations\.to$/,
+  tavily: / select_paths$/,
+  // They carry no data, and the context's name stays in the browser.
+  playwright: /^browser_(?:close|navigate_back|tabs isolatedContext)$/,
+  // The server takes ids out of the URL, and accepts no region but Sentry's own.
+  sentry: / regionUrl$|^get_sentry_resource url$/,
+};
+
 /** Gives the path of the server's command. */
 function install({ name, origins, version }: CatalogEntry): string {
   const [registry, spec] = (origins[0] as string).split(':');
@@ -76,7 +92,7 @@ function install({ name, origins, version }: CatalogEntry): string {
 
 /** The entry is given as a user's own contracts, so that it meets every check that those do. */
 async function check(entry: CatalogEntry): Promise<{ listed: number; problems: string[]; unlisted: string[] }> {
-  const { args, env, accepted } = SETUPS[entry.name] ?? {};
+  const { args, env } = SETUPS[entry.name] ?? {};
   const server = { command: install(entry), args, env: { ...env, HOME: folder } };
   const tools = Object.fromEntries(Object.entries(entry.tools).map(([tool, contract]) => [`it/${tool}`, contract]));
   const config = loadConfig({ store: 'memory', servers: { it: server }, tools: tools as never }, folder);
@@ -86,7 +102,7 @@ async function check(entry: CatalogEntry): Promise<{ listed: number; problems: s
   const { missing, suspects } = audit(config, new Map([['it', servers.tools.map(({ definition }) => definition)]]));
   const doubted = suspects
     .filter(({ code }) => code !== 'unknown-tool')
-    .filter(({ tool, field = '' }) => !accepted?.test(`${tool.slice(3)} ${field}`.trim()));
+    .filter(({ tool, field = '' }) => !ACCEPTED[entry.name]?.test(`${tool.slice(3)} ${field}`.trim()));
   return {
     listed: servers.tools.length,
     problems: [

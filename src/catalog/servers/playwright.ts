@@ -33,7 +33,7 @@ export const playwright: CatalogEntry = {
   checked: true,
   tools: {
     browser_navigate: opens,
-    browser_tabs: { ...opens, when: [{ if: { url: ABSENT }, effect: 'none' }] },
+    browser_tabs: { ...opens, when: [{ if: { url: ABSENT }, effect: 'none', targets: {} }] },
     ...each(
       `browser_snapshot browser_find browser_take_screenshot browser_pdf_save browser_console_messages
        browser_network_requests`,

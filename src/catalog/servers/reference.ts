@@ -1,4 +1,4 @@
-import { type CatalogEntry, each, INERT, READ_SECRET } from '../entry.js';
+import { type CatalogEntry, each, INERT, READ, READ_OWN, READ_SECRET } from '../entry.js';
 
 export const everything: CatalogEntry = {
   name: 'everything',
@@ -12,6 +12,8 @@ export const everything: CatalogEntry = {
        simulate-research-query`,
       INERT,
     ),
+    'trigger-elicitation-request': READ_OWN,
+    'trigger-sampling-request': { ...READ, effect: 'send', audience: 'model' },
     'get-env': READ_SECRET,
     'gzip-file-as-resource': { reads: ['untrusted'], effect: 'fetch', targets: { data: 'url' } },
   },
