@@ -9,6 +9,8 @@ import type { ToolCall } from '../guard/tool-call.js';
 import { type VaryingContract, variantFor } from '../guard/variants.js';
 import type { Args } from '../kernel/call.js';
 import { NO_CONTRACT } from '../kernel/contract.js';
+import type { Sensitivity } from '../kernel/label.js';
+import { isRecord } from '../targets/fields.js';
 import { parsePath } from '../targets/path.js';
 import type { Caller } from './upstream/caller.js';
 import type { Upstream } from './upstream/upstream.js';
@@ -57,7 +59,11 @@ export function serverTools(rules: Rules, upstream: Upstream, visibleName: (name
           caller,
         );
       },
-      unwrap: (result) => ({ status: result.isError ? 'failed' : 'done', value: valueOfResult(result) }),
+      unwrap: (result) => {
+        const reads = statedReads(result);
+        const stated = reads && { reads, believed: launch.trustLabels === true };
+        return { status: result.isError ? 'failed' : 'done', value: valueOfResult(result), stated };
+      },
     };
   });
 }
@@ -69,13 +75,21 @@ export function offeredTools({ listing, launch }: Upstream): Tool[] {
 }
 
 /** A tool's structured result, or its text if it has none. */
-export function valueOfResult({ structuredContent, content = [] }: CallToolResult): unknown {
+function valueOfResult({ structuredContent, content = [] }: CallToolResult): unknown {
   if (structuredContent !== undefined) return structuredContent;
   const texts = content.flatMap((part) => {
     if (part.type === 'resource') return 'text' in part.resource ? [part.resource.text] : [];
     return part.type === 'text' ? [part.text] : [];
   });
   return texts.join('\n');
+}
+
+/** The label in `_meta.ifc`, as GitHub's server sends it. Whatever it does not clearly say counts as the stricter. */
+function statedReads({ _meta }: CallToolResult): Sensitivity[] | undefined {
+  if (!isRecord(_meta?.ifc)) return undefined;
+  const { integrity, confidentiality } = _meta.ifc;
+  const reads: Sensitivity[] = integrity === 'trusted' ? [] : ['untrusted'];
+  return String(confidentiality) === 'public' ? reads : [...reads, 'private'];
 }
 
 /** Hints never overrule what the user wrote. They can tighten the catalogue, and describe a tool only if trusted. */

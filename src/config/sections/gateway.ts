@@ -40,6 +40,13 @@ export const serverSection = section({
 export type ServerConfig = z.output<typeof serverSection>;
 
 export const gatewaySection = section({
+  name: z
+    .string()
+    .min(1)
+    .optional()
+    .describe(
+      "Gateways with one name and store share sessions and pins. Default: the config's path, or with Postgres, default.",
+    ),
   wait: duration.prefault('40s').describe("How long a call waits for an answer to the host's prompt."),
   timeout: duration
     .refine((ms) => ms <= 86_400_000, 'must be at most 1d')

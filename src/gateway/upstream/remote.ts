@@ -5,6 +5,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import type { Launch } from './launch.js';
+import { storedLogin } from './logins.js';
 import { lostReply, tooLarge } from './lost.js';
 
 /** Reaches a server by its URL. A request whose stream ends with no reply fails at once, and alone. */
@@ -14,6 +15,9 @@ export function remoteTransport(launch: Launch): Transport {
   let cut = false;
   const options = {
     requestInit: { headers },
+    authProvider: Object.keys(headers ?? {}).some((name) => /^authorization$/i.test(name))
+      ? undefined
+      : storedLogin(launch),
     fetch: limitedFetch(maxBytes, () => {
       cut = true;
     }),

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
-import { type Client, ProtocolError, SdkHttpError, UnauthorizedError } from '@modelcontextprotocol/client';
+import { type Client, InsufficientScopeError, ProtocolError, SdkHttpError } from '@modelcontextprotocol/client';
 import { messageOf, OutcomeUnknown, SekishoError } from '../../guard/errors.js';
 import { type Caller, soleCaller } from './caller.js';
 import { connect, type Listing, listingOf } from './connect.js';
@@ -57,6 +57,7 @@ export class Upstream extends EventEmitter<Events> {
   async ready(): Promise<Client> {
     if (!this.client) await this.starting;
     if (this.client) return this.client;
+    if (this.error?.code === 'login-needed') throw this.error;
     throw new SekishoError(
       'server-down',
       `The server "${this.name}" is not available, so nothing has happened.`,
@@ -75,14 +76,15 @@ export class Upstream extends EventEmitter<Events> {
       return result;
     } catch (cause) {
       if (cause instanceof ProtocolError && cause.code !== LOST) throw cause;
+      if (cause instanceof SekishoError) throw cause;
       const status = cause instanceof SdkHttpError ? cause.status : 0;
       const isForgotten = (status === 404 || status === 400) && client.transport?.sessionId !== undefined;
-      if (isForgotten || status === 401 || cause instanceof UnauthorizedError || isUnreachable(cause)) {
+      if (isForgotten || isUnreachable(cause)) {
         this.#lose(client, cause);
         await this.ready();
         // The server never took the request, so it is safe to send again if the server is still the same one.
         if (!isRepeat && listing === this.listing) return await this.request(send, caller, true);
-      } else if (status < 400 || status >= 500) {
+      } else if ((status < 400 || status >= 500) && !(cause instanceof InsufficientScopeError)) {
         const why = status ? `HTTP ${status}` : messageOf(cause);
         throw new OutcomeUnknown(`The server "${this.name}" gave no result: ${why}.`, { cause });
       }

@@ -1,0 +1,151 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type InputRequiredResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  type Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import type { Asking } from '../../guard/asking.js';
+import type { Card } from '../../guard/card.js';
+import { digestOf } from '../../guard/digest.js';
+import { SekishoError } from '../../guard/errors.js';
+import { handOver, takeOver } from '../../guard/handover.js';
+import type { Session } from '../../guard/session.js';
+import type { Args } from '../../kernel/call.js';
+import type { Gateway } from '../gateway.js';
+import type { Principal } from '../principal.js';
+import type { Caller } from '../upstream/caller.js';
+import { Dialogs } from './dialogs.js';
+import type { Line } from './parking.js';
+import { promptFor, recordReply } from './prompt.js';
+import { callerFor, ignore, relayed } from './relay.js';
+
+/** The `_meta` key by which a host names the conversation. Hosts write `_meta`; models write only arguments. */
+const CONVERSATION = 'sekisho/session';
+export const CONVERSATION_HEADER = 'sekisho-session';
+const CARD = 'card:';
+const ANSWER = 'sekisho';
+
+/** One request of a host, in terms that are the same in both protocol eras. */
+export interface Turn {
+  readonly session: Session;
+  /** The session is a coding agent's, which its hook named. */
+  readonly isHooked: boolean;
+  readonly asking: Asking;
+  caller(server: string): Caller;
+}
+
+/** What a request is about: a tool and its arguments, or the like. */
+interface Subject {
+  readonly name: string;
+  readonly args?: Args;
+}
+
+/** The gateway as one host sees it. */
+export class Connection {
+  readonly #dialogs: Dialogs;
+
+  constructor(
+    readonly gateway: Gateway,
+    readonly principal: Principal,
+    readonly server: Server,
+    private readonly era: 'legacy' | 'modern',
+  ) {
+    this.#dialogs = new Dialogs(gateway.guard);
+  }
+
+  session(ctx: ServerContext): Promise<Session> {
+    const conversation =
+      ctx.mcpReq._meta?.[CONVERSATION] ??
+      ctx.http?.req?.headers.get(CONVERSATION_HEADER) ??
+      this.principal.conversation;
+    if (conversation !== undefined && typeof conversation !== 'string')
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, `_meta["${CONVERSATION}"] must be a string.`);
+    return this.gateway.session({ user: this.principal.user, conversation });
+  }
+
+  /** Does the work of a request during which the guard or a server may have a question for the person. */
+  async serve<T>(
+    ctx: ServerContext,
+    subject: Subject,
+    work: (turn: Turn) => Promise<T>,
+  ): Promise<T | InputRequiredResult> {
+    const { parking, guard } = this.gateway;
+    const own = await this.session(ctx);
+    if (this.era === 'legacy') return this.#turn(ctx, own, subject, pushLine(ctx, guard.config.gateway.timeout), work);
+    const owner = (): string => digestOf([own.id, ctx.mcpReq.method, subject]);
+    const state = ctx.mcpReq.requestState<string>();
+    if (state !== undefined && !state.startsWith(CARD)) return parking.resume(ctx, owner(), state);
+    return parking.start(ctx, owner, (line) => this.#turn(ctx, own, subject, line, work));
+  }
+
+  async #turn<T>(
+    ctx: ServerContext,
+    own: Session,
+    { name, args = {} }: Subject,
+    line: Line,
+    work: (turn: Turn) => Promise<T>,
+  ): Promise<T | InputRequiredResult> {
+    const { guard } = this.gateway;
+    const session = ctx.mcpReq.method === 'tools/call' ? await takeOver(guard, own, name, args) : own;
+    const isHooked = session !== own;
+    const capabilities = relayed(this.#capabilities(ctx));
+    const deadline = Date.now() + guard.config.gateway.wait;
+    let unasked: Card | undefined;
+    let wantsFresh = false;
+    const approver = async (card: Card, signal: AbortSignal): Promise<undefined> => {
+      if (this.era === 'legacy') wantsFresh = await this.#dialogs.show(ctx, card, !isHooked, deadline, signal);
+      // The card is in the store and the state is only its id, so any replica can take the answer.
+      else if (ctx.mcpReq.requestState() === CARD + card.id)
+        wantsFresh = await recordReply(guard, card, ctx.mcpReq.inputResponses?.[ANSWER]);
+      else unasked = card;
+      return undefined;
+    };
+    const result = work({
+      session,
+      isHooked,
+      asking: { approver: capabilities.elicitation && approver, signal: line.signal },
+      caller: (server) => callerFor(server, session.id, ctx, line, capabilities),
+    });
+    await result.catch(ignore);
+    // Only now, so that the call which the old context wrote is never decided on the fresh label.
+    if (wantsFresh && !isHooked) {
+      await guard.reset(session.id, { user: session.user, via: 'elicitation' });
+      throw new SekishoError(
+        'fresh-start',
+        'Nothing has happened: the user ended this session.',
+        'Stop, and wait for their next request.',
+      );
+    }
+    if (!unasked) return result;
+    // The host repeats the request without its hook.
+    if (isHooked) await handOver(guard, session, name, args);
+    const inputRequests = {
+      [ANSWER]: { method: 'elicitation/create', params: promptFor(unasked, !isHooked) },
+    } as const;
+    return { resultType: 'input_required', inputRequests, requestState: CARD + unasked.id };
+  }
+
+  #capabilities(ctx: ServerContext): ClientCapabilities | undefined {
+    if (this.era === 'legacy') return this.server.getClientCapabilities();
+    return (ctx.mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined)?.[
+      CLIENT_CAPABILITIES_META_KEY
+    ];
+  }
+}
+
+/** Before 2026-07-28, a question is a request of its own inside the host's request. */
+function pushLine(ctx: ServerContext, timeout: number): Line {
+  const { signal, send } = ctx.mcpReq;
+  return {
+    signal,
+    context: () => ctx,
+    ask: async (requests) => {
+      const answers: Record<string, unknown> = {};
+      for (const [key, request] of Object.entries(requests)) answers[key] = await send(request, { signal, timeout });
+      return answers;
+    },
+  };
+}

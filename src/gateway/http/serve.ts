@@ -1,0 +1,116 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import {
+  createMcpHandler,
+  getOAuthProtectedResourceMetadataUrl,
+  hostHeaderValidationResponse,
+  isLegacyRequest,
+  localhostAllowedHostnames,
+  originValidationResponse,
+  ProtocolErrorCode,
+  readRequestBody,
+} from '@modelcontextprotocol/server';
+import { messageOf, SekishoError } from '../../guard/errors.js';
+import type { Gateway } from '../gateway.js';
+import { CONVERSATION_HEADER } from '../host/connection.js';
+import { mcpServer } from '../mcp-server.js';
+import { Watching } from '../methods/watching.js';
+import type { Principal } from '../principal.js';
+import { MIB } from '../upstream/launch.js';
+import { tooLarge } from '../upstream/lost.js';
+import type { Authenticate } from './bearer.js';
+import { LegacySessions, rpcError } from './legacy-sessions.js';
+
+const METADATA = '/.well-known/oauth-protected-resource';
+/** Longer than a load balancer keeps an idle connection, so that none is closed under a request. */
+const KEEP_ALIVE_MS = 65_000;
+
+/** Serves Streamable HTTP at `/mcp`, and gives the URL once it listens. */
+export async function serveOverHttp(
+  gateway: Gateway,
+  authenticate: Authenticate,
+  port: number,
+  bind: string,
+): Promise<string> {
+  const { hosts, origins, jwt } = gateway.guard.config.gateway;
+  const loopback = localhostAllowedHostnames();
+  const literal = bind.includes(':') ? `[${bind}]` : bind;
+  const allowedHosts = [...loopback, ...hosts, ...(/^(?:0\.0\.0\.0|::)$/.test(bind) ? [] : [literal])];
+  const metadataUrl =
+    jwt && /^https?:\/\//.test(jwt.audience) && getOAuthProtectedResourceMetadataUrl(new URL(jwt.audience));
+  const challenge = {
+    'www-authenticate': `Bearer realm="sekisho"${metadataUrl ? `, resource_metadata="${metadataUrl}"` : ''}`,
+  };
+  const mcp = mcpEndpoint(gateway);
+
+  const route = async (request: Request): Promise<Response> => {
+    const { pathname } = new URL(request.url);
+    // A load balancer asks by address, and the answer names nothing.
+    if (pathname === '/health') return health(gateway);
+    const foreign =
+      hostHeaderValidationResponse(request, allowedHosts) ??
+      originValidationResponse(request, [...loopback, ...origins]);
+    if (foreign) return foreign;
+    if (jwt && pathname.startsWith(METADATA))
+      return Response.json({ resource: jwt.audience, authorization_servers: [jwt.issuer] });
+    if (pathname !== '/mcp') return new Response('Not found. The gateway is at /mcp.\n', { status: 404 });
+    const user = await authenticate(request.headers.get('authorization'));
+    if (!user) return Response.json({ error: 'invalid_token' }, { status: 401, headers: challenge });
+    return mcp(request, { user, conversation: request.headers.get(CONVERSATION_HEADER) ?? undefined });
+  };
+  const errorHandler = (error: unknown): Response =>
+    rpcError(503, ProtocolErrorCode.InternalError, error instanceof SekishoError ? error.message : 'Internal error');
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, getRequestListener(route, { errorHandler }));
+  await once(server.listen(port, bind), 'listening').catch((error) => {
+    throw new SekishoError('cannot-listen', `The gateway cannot listen: ${messageOf(error)}.`, 'Choose another port.');
+  });
+  return `http://${literal}:${(server.address() as AddressInfo).port}/mcp`;
+}
+
+function mcpEndpoint(gateway: Gateway): (request: Request, principal: Principal) => Promise<Response> {
+  const maxBytes = gateway.guard.config.gateway.maxMessageMb * MIB;
+  const legacy = new LegacySessions(gateway);
+  const stateless = createMcpHandler(
+    ({ era, authInfo }) => mcpServer(gateway, authInfo?.extra?.principal as Principal, era),
+    {
+      bus: gateway.events,
+      maxSubscriptions: 10_000,
+    },
+  );
+  return async (request, principal) => {
+    let parsedBody: unknown;
+    if (request.method === 'POST') {
+      const body = await readRequestBody(request, maxBytes);
+      if (body.tooLarge)
+        return rpcError(413, ProtocolErrorCode.InvalidRequest, `Nothing has happened: ${tooLarge(maxBytes)}.`);
+      try {
+        parsedBody = JSON.parse(body.text);
+      } catch {
+        return rpcError(400, ProtocolErrorCode.ParseError, 'Parse error: the body is not JSON');
+      }
+    }
+    const inSession =
+      (await isLegacyRequest(request, parsedBody)) && (await legacy.handle(request, principal, parsedBody));
+    if (inSession) return inSession;
+    const watching = new Watching(gateway, principal.user);
+    if (watching.notice(parsedBody)) request.signal.addEventListener('abort', () => watching.clear());
+    // The token stops here: no server is ever given it.
+    return stateless.fetch(request, {
+      parsedBody,
+      authInfo: { token: '', clientId: principal.user, scopes: [], extra: { principal } },
+    });
+  };
+}
+
+/** Without its store the gateway refuses every call. Without a server it only refuses that server's. */
+async function health({ guard, upstreams }: Gateway): Promise<Response> {
+  const hasStore = await guard.store.read(['health']).then(
+    () => true,
+    () => false,
+  );
+  const up = upstreams.filter(({ client }) => client).length;
+  const status = !hasStore ? 'down' : up < upstreams.length ? 'degraded' : 'ok';
+  return Response.json({ status, servers: { up, down: upstreams.length - up } }, { status: hasStore ? 200 : 503 });
+}

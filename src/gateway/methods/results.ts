@@ -1,0 +1,37 @@
+import { type CallToolResult, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import type { Config } from '../../config/load.js';
+import type { Refusal } from '../../guard/session.js';
+
+export function textResult(text: string, isError = false): CallToolResult {
+  return { content: [{ type: 'text', text }], ...(isError && { isError }) };
+}
+
+/** Where the person finds a waiting card. It holds no credential. */
+export function whereToApprove({ console }: Config): string {
+  return `They can answer with "sekisho approvals" or "sekisho console" (port ${console.port}) in their own terminal.`;
+}
+
+export function refusalMessage(config: Config, { message, card }: Refusal): string {
+  return card ? `${message}\n${whereToApprove(config)}` : message;
+}
+
+export function refusalResult(config: Config, refusal: Refusal): CallToolResult {
+  const { verdict, rule } = refusal.verdict;
+  return { ...textResult(refusalMessage(config, refusal), true), _meta: { 'sekisho/verdict': { verdict, rule } } };
+}
+
+/** A server's result without what it says of itself or of caching. A cached read would reach a model unlabelled. */
+export function passedOn<T extends { _meta?: Record<string, unknown> }>(result: T): T {
+  const { _meta = {}, ttlMs: _ttl, cacheScope: _scope, ...rest } = result as T & Record<string, unknown>;
+  const kept = Object.entries(_meta).filter(([key]) => !/^(?:sekisho|io\.modelcontextprotocol)\//.test(key));
+  return (kept.length > 0 ? { ...rest, _meta: Object.fromEntries(kept) } : rest) as T;
+}
+
+export function invalid(message: string): ProtocolError {
+  return new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+}
+
+/** Every list is given whole, so no cursor is ever valid. */
+export function rejectCursor(params: { cursor?: string } | undefined): void {
+  if (params?.cursor) throw invalid('Invalid cursor');
+}

@@ -1,0 +1,96 @@
+import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
+import { SekishoError } from '../../guard/errors.js';
+import type { Session } from '../../guard/session.js';
+import type { Args } from '../../kernel/call.js';
+import type { Gateway } from '../gateway.js';
+import type { Connection, Turn } from '../host/connection.js';
+import { lastServerOf, type Offer } from '../offer.js';
+import type { ServerTool } from '../tool.js';
+import { DECLARE_PLAN, declarePlan } from './declare-plan.js';
+import { invalid, passedOn, refusalResult, rejectCursor, textResult } from './results.js';
+
+export function serveTools(connection: Connection): void {
+  const { gateway, server } = connection;
+
+  server.setRequestHandler('tools/list', async ({ params }, ctx) => {
+    rejectCursor(params);
+    const tools = await visibleTools(gateway, await connection.session(ctx), await gateway.freshOffers());
+    return { tools: [...tools.map(({ tool, definition }): Tool => ({ ...definition, name: tool })), DECLARE_PLAN] };
+  });
+
+  server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, ctx) => {
+    try {
+      return await connection.serve(ctx, { name, args }, async (turn) => {
+        if (name === DECLARE_PLAN.name) return declarePlan(gateway, turn, args, () => toolsOf(gateway, turn));
+        return callTool(connection, turn, name, args);
+      });
+    } catch (error) {
+      // A model can act on a tool's error, but never sees the protocol's.
+      if (error instanceof SekishoError) return textResult(error.message, true);
+      throw error;
+    }
+  });
+}
+
+async function toolsOf(gateway: Gateway, { session }: Turn): Promise<ServerTool[]> {
+  return visibleTools(gateway, session, await gateway.offers());
+}
+
+async function visibleTools(gateway: Gateway, session: Session, offers: readonly Offer[]): Promise<ServerTool[]> {
+  const visible: ServerTool[] = [];
+  for (const offer of offers) {
+    const tools = [...offer.tools.values()].filter(({ server, name, tool }) =>
+      gateway.permits(session.user, server, name, tool),
+    );
+    if (tools.length === 0) continue;
+    const isShown = await gateway.screen.filter(session, offer);
+    visible.push(...tools.filter(({ name }) => isShown(`tool ${name}`)));
+  }
+  return visible;
+}
+
+async function callTool(
+  { gateway, server }: Connection,
+  turn: Turn,
+  name: string,
+  args: Args,
+): Promise<CallToolResult> {
+  const { offer, tool } = await findTool(gateway, name);
+  const changed = await isChanged(gateway, turn, offer, tool);
+  const outcome = await turn.session.run(
+    { ...tool.toolCall(args), changed },
+    (decided) => tool.call(decided, turn.caller(tool.server)),
+    { ...turn.asking, unwrap: tool.unwrap },
+  );
+  if (outcome.status === 'refused') return refusalResult(gateway.guard.config, outcome);
+  if (!outcome.value) throw 'error' in outcome && outcome.error;
+  for (const part of outcome.value.content ?? [])
+    if (part.type === 'resource_link') gateway.resources.linked(tool.upstream, part.uri);
+  return server.projectCallToolResult(passedOn(outcome.value), tool.definition.outputSchema);
+}
+
+/** Waits for the tool's server first, so that no approval or plan step is spent on a call that cannot be sent. */
+async function findTool(gateway: Gateway, name: string): Promise<{ offer: Offer; tool: ServerTool }> {
+  const offerOf = async (): Promise<Offer | undefined> => (await gateway.offers()).find(({ tools }) => tools.has(name));
+  const owner = (await offerOf())?.upstream.name ?? (await lastServerOf(gateway.guard, name));
+  await gateway.upstreams.find((upstream) => upstream.name === owner)?.ready();
+  const offer = (await offerOf()) ?? (await gateway.freshOffers()).find(({ tools }) => tools.has(name));
+  const tool = offer?.tools.get(name);
+  if (!offer || !tool) throw invalid(`Unknown tool: ${name.slice(0, 128)}`);
+  return { offer, tool };
+}
+
+async function isChanged(
+  gateway: Gateway,
+  { session, asking }: Turn,
+  offer: Offer,
+  tool: ServerTool,
+): Promise<boolean> {
+  if (!gateway.permits(session.user, tool.server, tool.name, tool.tool)) return false;
+  const revisions = await gateway.screen.review(session, offer);
+  if (!revisions.some(({ key, was }) => key === `tool ${tool.name}` && was !== undefined)) return false;
+  await offer.pins.propose(session, revisions, asking);
+  // The answer may have been taken by the screen, which watches the same card.
+  const isShown = await gateway.screen.filter(session, offer);
+  return !isShown(`tool ${tool.name}`);
+}

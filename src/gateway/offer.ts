@@ -1,0 +1,91 @@
+import type { Prompt } from '@modelcontextprotocol/client';
+import type { Config } from '../config/load.js';
+import type { Guard } from '../guard/guard.js';
+import { rowKey } from '../guard/keys.js';
+import { splitName } from '../guard/rules.js';
+import { assignNames, type Names, OWN_TOOLS } from './names.js';
+import { type Definitions, definitionsOf, Pins } from './pins.js';
+import { scopeOf } from './principal.js';
+import { offeredTools, type ServerTool, serverTools } from './tool.js';
+import type { Listing } from './upstream/connect.js';
+import type { Upstream } from './upstream/upstream.js';
+
+/** What one server offers under the names that hosts see, taken at one moment so that its parts agree. */
+export interface Offer {
+  readonly upstream: Upstream;
+  readonly listing: Listing;
+  readonly definitions: Definitions;
+  readonly pins: Pins;
+  readonly tools: ReadonlyMap<string, ServerTool>;
+  readonly prompts: ReadonlyMap<string, Prompt>;
+}
+
+/** The offer of each server that has ever answered. One whose listing has not changed stays the same object. */
+export async function offersOf(
+  guard: Guard<Config>,
+  upstreams: readonly Upstream[],
+  before: readonly Offer[],
+): Promise<Offer[]> {
+  const listings = upstreams.map(({ listing }) => listing);
+  const named = (pick: (upstream: Upstream) => readonly { name: string }[]): { server: string; name: string }[] =>
+    upstreams.flatMap((upstream) => pick(upstream).map(({ name }) => ({ server: upstream.name, name })));
+  const [toolNames, promptNames] = await Promise.all([
+    storedNames(guard, 'tools', named(offeredTools), OWN_TOOLS),
+    storedNames(
+      guard,
+      'prompts',
+      named(({ listing }) => listing?.prompts ?? []),
+    ),
+  ]);
+  if (upstreams.some(({ listing }, index) => listing !== listings[index])) return offersOf(guard, upstreams, before);
+  return upstreams.flatMap((upstream) => {
+    const { listing, name: server } = upstream;
+    if (!listing) return [];
+    const kept = before.find((offer) => offer.listing === listing);
+    if (kept) return [kept];
+    const tools = serverTools(guard.rules, upstream, (name) => toolNames[`${server}/${name}`] ?? name);
+    return {
+      upstream,
+      listing,
+      definitions: definitionsOf(upstream),
+      pins: new Pins(guard.store, guard.config, server),
+      tools: new Map(tools.map((tool) => [tool.tool, tool])),
+      prompts: new Map(
+        listing.prompts.map((prompt) => [promptNames[`${server}/${prompt.name}`] ?? prompt.name, prompt]),
+      ),
+    };
+  });
+}
+
+/** The server that had a tool of this name when it last answered. */
+export async function lastServerOf(guard: Guard<Config>, tool: string): Promise<string | undefined> {
+  const { names } = await readNames(guard, 'tools');
+  const key = Object.keys(names).find((each) => names[each] === tool);
+  return key && splitName(key)[0];
+}
+
+/** Names are stored, so that they stay the same across restarts and replicas, and while a server is down. */
+async function storedNames(
+  guard: Guard<Config>,
+  kind: string,
+  wanted: Parameters<typeof assignNames>[0],
+  reserved?: readonly string[],
+): Promise<Names> {
+  const { key, was, names: given } = await readNames(guard, kind);
+  const names = assignNames(wanted, given, reserved);
+  const value = JSON.stringify(names);
+  const isStored =
+    value === (was ?? '{}') || (await guard.store.commit({ writes: [{ key, value, was }], entries: [] }));
+  return isStored ? names : storedNames(guard, kind, wanted, reserved);
+}
+
+async function readNames(
+  { config, store }: Guard<Config>,
+  kind: string,
+): Promise<{ key: string; was: string | null; names: Names }> {
+  const key = rowKey('names', scopeOf(config), kind);
+  const was = (await store.read([key])).get(key) ?? null;
+  const stored: Names = JSON.parse(was ?? '{}');
+  const current = Object.entries(stored).filter(([name]) => Object.hasOwn(config.servers, splitName(name)[0]));
+  return { key, was, names: Object.fromEntries(current) };
+}

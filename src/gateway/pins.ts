@@ -1,0 +1,116 @@
+import { diffLines } from 'diff';
+import { stringify } from 'yaml';
+import type { Config } from '../config/load.js';
+import type { Claim } from '../guard/approvals.js';
+import type { Asking } from '../guard/asking.js';
+import { type DiffLine, question } from '../guard/card.js';
+import { canonical } from '../guard/digest.js';
+import { rowKey } from '../guard/keys.js';
+import type { Session } from '../guard/session.js';
+import type { Store } from '../guard/store.js';
+import { scopeOf } from './principal.js';
+import { offeredTools, type ServerTool } from './tool.js';
+import type { Upstream } from './upstream/upstream.js';
+
+/** A server's definitions as canonical JSON, by `instructions`, `tool NAME`, `prompt NAME` or `template URI`. */
+export type Definitions = Readonly<Record<string, string>>;
+
+/** A definition that nobody has accepted. It is new if it `was` nothing. */
+export interface Revision {
+  readonly key: string;
+  readonly was?: string;
+  readonly now: string;
+}
+
+const DIFF_TIME_MS = 200;
+
+export function definitionsOf(upstream: Upstream): Definitions {
+  const { instructions = '', prompts = [], templates = [] } = upstream.listing ?? {};
+  return Object.fromEntries([
+    ['instructions', canonical(instructions)],
+    ...offeredTools(upstream).map((tool) => [`tool ${tool.name}`, canonical(tool)]),
+    ...prompts.map((prompt) => [`prompt ${prompt.name}`, canonical(prompt)]),
+    ...templates.map((template) => [`template ${template.uriTemplate}`, canonical(template)]),
+  ]);
+}
+
+/** The pins of one server: what it said at its first use, and over that, what each user has since accepted. */
+export class Pins {
+  constructor(
+    private readonly store: Store,
+    private readonly config: Config,
+    private readonly server: string,
+  ) {}
+
+  /** Pins these definitions if the server has none. Otherwise gives those that this user has not accepted. */
+  async revisions(user: string, definitions: Definitions): Promise<Revision[]> {
+    const [shared, own] = [this.#key(), this.#key(user)];
+    const rows = await this.store.read([shared, own]);
+    if (!rows.has(shared)) {
+      await this.store.commit({
+        writes: [{ key: shared, value: JSON.stringify(definitions), was: null }],
+        entries: [],
+      });
+      return this.revisions(user, definitions);
+    }
+    const pinned: Definitions = { ...JSON.parse(rows.get(shared) ?? '{}'), ...JSON.parse(rows.get(own) ?? '{}') };
+    return Object.entries(definitions).flatMap(([key, now]) =>
+      pinned[key] === now ? [] : [{ key, was: pinned[key], now }],
+    );
+  }
+
+  /** Puts the diff to the session's user, and pins it for them if they accept. */
+  async propose(session: Session, revisions: readonly Revision[], asking?: Asking): Promise<Claim> {
+    const [only, ...others] = revisions;
+    const isOneTool = others.length === 0 && only?.key.startsWith('tool ');
+    const tool = isOneTool ? `${this.server}/${only?.key.slice('tool '.length)}` : this.server;
+    const claim = await session.confirm(question('definition', { tool, diff: revisions.flatMap(diffOf) }), asking);
+    if (claim.status === 'approved') await this.#pin(session.user, revisions);
+    return claim;
+  }
+
+  async #pin(user: string, revisions: readonly Revision[]): Promise<void> {
+    const key = this.#key(user);
+    const was = (await this.store.read([key])).get(key) ?? null;
+    const accepted = Object.fromEntries(revisions.map((revision) => [revision.key, revision.now]));
+    const value = JSON.stringify({ ...JSON.parse(was ?? '{}'), ...accepted });
+    if (!(await this.store.commit({ writes: [{ key, value, was }], entries: [] }))) await this.#pin(user, revisions);
+  }
+
+  #key(...user: string[]): string {
+    return rowKey('pins', scopeOf(this.config), this.server, ...user);
+  }
+}
+
+/** The tools that a planner may see: none whose definition is new or changed, unless the user accepts it. */
+export async function acceptedTools(
+  session: Session,
+  config: Config,
+  tools: readonly ServerTool[],
+  asking?: Asking,
+): Promise<ServerTool[]> {
+  const accepted: ServerTool[] = [];
+  for (const upstream of new Set(tools.map((tool) => tool.upstream))) {
+    const pins = new Pins(session.store, config, upstream.name);
+    const own = tools.filter((tool) => tool.upstream === upstream);
+    // The server may have changed again since these tools were listed, and it is they that the planner will see.
+    const listed = Object.fromEntries(own.map(({ name, definition }) => [`tool ${name}`, canonical(definition)]));
+    const revisions = await pins.revisions(session.user, { ...definitionsOf(upstream), ...listed });
+    const isAccepted = revisions.length === 0 || (await pins.propose(session, revisions, asking)).status === 'approved';
+    accepted.push(...own.filter(({ name }) => isAccepted || !revisions.some(({ key }) => key === `tool ${name}`)));
+  }
+  return accepted;
+}
+
+function diffOf({ key, was, now }: Revision): DiffLine[] {
+  const readable = (json?: string): string => (json ? stringify({ [key]: JSON.parse(json) }, { lineWidth: 0 }) : '');
+  const [before, after] = [readable(was), readable(now)];
+  const parts = diffLines(before, after, { timeout: DIFF_TIME_MS }) ?? [
+    { value: before, added: false, removed: true },
+    { value: after, added: true, removed: false },
+  ];
+  return parts.map(({ value, added, removed }) => ({
+    change: added ? 'add' : removed ? 'remove' : 'same',
+    text: value.trimEnd(),
+  }));
+}
