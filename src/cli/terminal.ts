@@ -1,24 +1,32 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isCancel, select, text } from '@clack/prompts';
 import type { Approver } from '../guard/asking.js';
 import type { Answer, Card, Choice } from '../guard/card.js';
+import { groupCards, sharedChoices } from '../guard/card-group.js';
 import { groupText } from '../guard/card-text.js';
-import { cardView, groupCards } from '../guard/card-view.js';
+import { cardView } from '../guard/card-view.js';
 import { SekishoError } from '../guard/errors.js';
 
 /** Cards go to stderr, so that stdout can be piped. */
 const output = process.stderr;
+const MENU_ROWS = 9;
+/** The cards of a group come one after another. The list is shown once none has come for this long. */
+const GATHER_MS = 150;
 
+/** Hosts that give their agent's commands a pseudo-terminal say so with these variables. */
+const AGENT_SHELLS = ['GEMINI_CLI', 'CURSOR_AGENT', 'CODEX_SANDBOX', 'CODEX_THREAD_ID'];
+
+/** Whether a person is at the other end. An agent's shell tool has pipes, or a terminal that its host has marked. */
 export function hasTerminal(): boolean {
-  return process.stdin.isTTY === true && output.isTTY === true;
+  return process.stdin.isTTY === true && output.isTTY === true && !AGENT_SHELLS.some((name) => process.env[name]);
 }
 
-/** An agent's shell tool has pipes where a person has a terminal. */
 export function requireTerminal(what: string): void {
   if (hasTerminal()) return;
   throw new SekishoError(
     'needs-terminal',
     `${what} needs a terminal, so that an agent cannot do it.`,
-    'Run it yourself, in a terminal of your own, without a pipe.',
+    "Run it yourself, without a pipe and outside any agent's shell.",
   );
 }
 
@@ -30,6 +38,9 @@ export function terminalApprover(): Approver | undefined {
   let turn: Promise<unknown> = Promise.resolve();
 
   const askWithItsGroup = async (card: Card): Promise<Answer | undefined> => {
+    for (let size = 0; card.group !== undefined && waiting.has(card) && waiting.size > size; await sleep(GATHER_MS)) {
+      size = waiting.size;
+    }
     const open = [...waiting].filter(([, signal]) => !signal.aborted).map(([each]) => each);
     const group = groupCards(open).find((cards) => cards.includes(card)) ?? [];
     const settled = new AbortController();
@@ -57,14 +68,17 @@ export async function askAbout(
 ): Promise<boolean> {
   const layout = { width: output.columns || 80, unfold: 'Choose "Show everything".' };
   const [short, whole] = [groupText(cards, layout), groupText(cards, { ...layout, full: true })];
+  const choices = sharedChoices(cards.map((card) => cardView(card)));
   for (let shown = short; ; shown = whole) {
     output.write(`\n${shown}\n`);
+    const question = cards.length > 1 ? `Your answer to all ${cards.length}` : 'Your answer';
+    const isTall = shown.split('\n').length + MENU_ROWS > (output.rows || 24);
     const picked = await select<Choice | 'later' | 'show' | 'each'>({
-      message: cards.length > 1 ? `Your answer to all ${cards.length}` : 'Your answer',
+      message: isTall ? `${question} (scroll up first: the start is off the screen)` : question,
       options: [
         // It comes first, so that a stray Enter approves nothing.
         { value: 'later', label: 'Decide later' },
-        ...sharedChoices(cards),
+        ...choices.map(({ choice, label }) => ({ value: choice, label })),
         ...(cards.length > 1 ? [{ value: 'each', label: 'Answer one by one' } as const] : []),
         ...(shown === whole ? [] : [{ value: 'show', label: 'Show everything' } as const]),
       ],
@@ -83,12 +97,4 @@ export async function askAbout(
     }
     return true;
   }
-}
-
-/** Only a choice that means the same on every card is offered for them all. */
-function sharedChoices(cards: readonly Card[]): { value: Choice; label: string }[] {
-  const [first = [], ...others] = cards.map((card) => cardView(card).choices);
-  return first
-    .filter(({ label }) => others.every((choices) => choices.some((other) => other.label === label)))
-    .map(({ choice, label }) => ({ value: choice, label }));
 }

@@ -1,10 +1,8 @@
 import type { Card } from './card.js';
-import { type CardView, cardView, type Part } from './card-view.js';
+import { type CardView, type ContentPart, cardView, type Part } from './card-view.js';
 import { type Span, spanText } from './visible.js';
 
 const SIGNS = { same: ' ', add: '+', remove: '-' };
-/** A line longer than this counts as several when a value is folded. */
-const FOLD_WIDTH = 120;
 
 export interface CardTextOptions {
   /** The columns of the terminal. Values are wrapped to it, so that none can reach the left margin. */
@@ -15,67 +13,74 @@ export interface CardTextOptions {
   readonly unfold?: string;
 }
 
+/** A text with what goes before its first row, and before each row that it wraps into. */
+interface Line {
+  readonly first: string;
+  readonly later: string;
+  readonly text: string;
+}
+
 /**
  * A card as plain text, for a terminal or an elicitation prompt. Every row of a value starts with a bar, so no value
  * can forge a line of the card.
  */
 export function cardText(card: Card, options: CardTextOptions = {}): string {
-  const view = cardView(card);
-  return [view.effect ? `${view.title}  (${view.effect})` : view.title, valuesText(view, options), whyText([view])]
-    .filter((block) => block !== '')
-    .join('\n\n');
+  return groupText([card], options);
 }
 
 /** The cards of one group as a numbered list, with their reasons given once. */
 export function groupText(cards: readonly Card[], options: CardTextOptions = {}): string {
-  if (cards.length === 1) return cardText(cards[0] as Card, options);
+  const { width = Number.POSITIVE_INFINITY } = options;
   const views = cards.map((card) => cardView(card));
-  const items = views.map(
-    (view, index) => `${index + 1} of ${views.length}: ${view.title}\n${valuesText(view, options)}`,
-  );
-  return [...items, whyText(views)].join('\n\n');
+  const blocks = views.flatMap((view, index): Line[][] => {
+    const number = views.length > 1 ? `${index + 1} of ${views.length}: ` : '';
+    return [[own('', `${number}${view.title}${view.effect ? `  (${view.effect})` : ''}`)], valueLines(view, options)];
+  });
+  const rows = ({ first, later, text }: Line): string[] =>
+    wrap(text, width - Math.max(first.length, later.length)).map((row, index) => (index > 0 ? later : first) + row);
+  return [...blocks, whyLines(views)]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.flatMap(rows).join('\n'))
+    .join('\n\n');
 }
 
-function valuesText(view: CardView, options: CardTextOptions): string {
-  const { width = Number.POSITIVE_INFINITY, full, unfold = 'Read it all with "sekisho approvals".' } = options;
-  const quote = (text: string, bar = '  │ '): string[] =>
-    text.split('\n').flatMap((line) => wrap(line, width - bar.length).map((row) => bar + row));
-  // A long name wraps too, and its later rows are barred like those of a value.
-  const heading = ({ field, notes }: Part): string[] =>
-    wrap(notes.length > 0 ? `${field} (${notes.join('; ')})` : field, width - 4).map(
-      (row, index) => (index > 0 ? '  ┆ ' : '  ') + row,
-    );
-  const folded = (value: readonly Span[]): string[] => {
-    const text = spanText(value);
-    const shown = full ? text : opening(text, view.foldAt);
-    const rest = text.length - shown.length;
-    return [...quote(shown), ...(rest > 0 ? [`  └ ${rest} more characters are folded. ${unfold}`] : [])];
-  };
+/** A line of the card itself. It may hold a name that a model chose, so its later rows are marked too. */
+function own(first: string, text: string): Line {
+  return { first, later: '  ┆ ', text };
+}
+
+function quote(value: readonly Span[], bar = '  │ '): Line[] {
+  return spanText(value)
+    .split('\n')
+    .map((text) => ({ first: bar, later: bar, text }));
+}
+
+function valueLines(view: CardView, { full, unfold = 'Read them with "sekisho approvals".' }: CardTextOptions): Line[] {
+  const heading = ({ field, notes }: Part): Line =>
+    own('  ', notes.length > 0 ? `${field} (${notes.join('; ')})` : field);
+  const folded = ({ value, fold }: ContentPart): Line[] =>
+    fold && !full
+      ? [...quote(fold.opening), own('  └ ', `${fold.rest} more characters are folded. ${unfold}`)]
+      : quote(value);
   return [
-    ...view.targets.flatMap((part) => [...heading(part), ...quote(spanText(part.value))]),
+    ...view.targets.flatMap((part) => [heading(part), ...quote(part.value)]),
     ...view.content.flatMap((part) => [
-      ...heading(part),
-      ...folded(part.value),
-      ...part.links.flatMap((link) => quote(spanText(link), `  ${view.headings.link} │ `)),
+      heading(part),
+      ...folded(part),
+      ...part.links.flatMap((link) => quote(link, `  ${view.headings.link} │ `)),
     ]),
-    ...view.diff.flatMap(({ change, value }) => quote(spanText(value), `${SIGNS[change]} │ `)),
-  ].join('\n');
+    ...view.diff.flatMap(({ change, value }) => quote(value, `${SIGNS[change]} │ `)),
+  ];
 }
 
-function whyText(views: readonly CardView[]): string {
+function whyLines(views: readonly CardView[]): Line[] {
   const all = (pick: (view: CardView) => readonly string[]): string[] => [...new Set(views.flatMap(pick))];
   const why = [...all(({ causes }) => causes.map(({ text }) => `${text}.`)), ...all(({ reasons }) => reasons)];
   return [
-    ...(why.length > 0 ? [`${views[0]?.headings.why}:`] : []),
-    ...why.map((line) => `  - ${line}`),
-    ...all(({ warnings }) => warnings).map((warning) => `! ${warning}`),
-  ].join('\n');
-}
-
-/** The first rows of a text. */
-function opening(text: string, rows: number): string {
-  const shown = new RegExp(`^(?:[^\\n]{0,${FOLD_WIDTH}}\\n?){${rows}}`, 'u').exec(text)?.[0] ?? '';
-  return shown.length < text.length ? shown.replace(/\n$/, '') : text;
+    ...(why.length > 0 ? [own('', `${views[0]?.headings.why}:`)] : []),
+    ...why.map((reason) => own('  - ', reason)),
+    ...all(({ warnings }) => warnings).map((warning) => own('! ', warning)),
+  ];
 }
 
 /** Breaks at a space where it can. Anything but ASCII counts as two columns, since terminals disagree on widths. */

@@ -1,21 +1,22 @@
 import type { Card, CardContent, CardTarget, Choice, DiffLine } from './card.js';
 import { CARD_WORDS, type CardWords, type Language } from './card-words.js';
-import { reveal } from './reveal.js';
+import { refText, reveal } from './reveal.js';
 import { type Span, spanText, visible } from './visible.js';
+
+/** A line longer than this counts as several rows when a value is folded. */
+const ROW_WIDTH = 100;
 
 /** A card in words, with every value made safe to show. The page and the text form only lay it out. */
 export interface CardView {
   readonly title: string;
   readonly effect?: string;
   readonly targets: readonly Part[];
-  readonly content: readonly (Part & { readonly links: readonly (readonly Span[])[] })[];
+  readonly content: readonly ContentPart[];
   readonly diff: readonly { readonly change: DiffLine['change']; readonly value: readonly Span[] }[];
   readonly warnings: readonly string[];
   readonly reasons: readonly string[];
   readonly causes: readonly { readonly text: string; readonly at: number }[];
   readonly choices: readonly { readonly choice: Choice; readonly label: string }[];
-  /** How many lines of a value to show before folding the rest. */
-  readonly foldAt: number;
   readonly headings: Pick<CardWords, 'why' | 'link'>;
 }
 
@@ -27,42 +28,39 @@ export interface Part {
   readonly untrusted: boolean;
 }
 
+export interface ContentPart extends Part {
+  readonly links: readonly (readonly Span[])[];
+  /** For a long value: what to show at first, and how many characters that leaves. */
+  readonly fold?: { readonly opening: readonly Span[]; readonly rest: number };
+}
+
 export function cardView(card: Card, language: Language = 'en'): CardView {
   const words = CARD_WORDS[language];
   const targets = card.targets.map((target) => targetPart(target, words));
-  const content = card.content.map((part) => contentPart(part, words));
+  // A command, a program or a definition is judged by every line of it. A message is judged by where it goes.
+  const rows = card.kind === 'call' && !card.irreversible ? 10 : 200;
+  const content = card.content.map((part) => contentPart(part, rows, words));
   const diff = (card.diff ?? []).map(({ change, text }) => ({ change, value: reveal(text, { lines: true }) }));
   const values = [...[...targets, ...content, ...diff].map(({ value }) => value), ...content.flatMap((it) => it.links)];
   const marks = (['lookalike', 'hidden'] as const).filter((mark) =>
     values.some((spans) => spans.some((span) => span.mark === mark)),
   );
+  const dangers = (['irreversible', 'secret'] as const).filter((danger) => card[danger]);
   return {
     title: words.titles[card.kind](name(card.tool ?? '')),
     effect: card.effect && words.effects[card.effect],
     targets,
     content,
     diff,
-    warnings: [...(card.irreversible ? ['irreversible' as const] : []), ...marks].map((key) => words.warnings[key]),
+    warnings: [...dangers, ...marks].map((key) => words.warnings[key]),
     reasons: reasonsOf(card, words),
     causes: card.causes.map(({ source, at }) => ({
       text: source === 'start' ? words.start : words.cause(name(source)),
       at,
     })),
     choices: card.choices.map((choice) => ({ choice, label: words.choices[choiceKey(card, choice)] })),
-    // A command, a program or a definition is judged by every line of it. A message is judged by where it goes.
-    foldAt: card.kind === 'call' && !card.irreversible ? 10 : 200,
     headings: { why: words.why, link: words.link },
   };
-}
-
-/** Cards in the order given, with those of one group together. Each list can be answered as one. */
-export function groupCards<T extends Pick<Card, 'id' | 'session' | 'group'>>(cards: readonly T[]): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const card of cards) {
-    const key = card.group === undefined ? card.id : JSON.stringify([card.session, card.group]);
-    if (!groups.get(key)?.push(card)) groups.set(key, [card]);
-  }
-  return [...groups.values()];
 }
 
 /** A model chooses the names of its arguments, so one that is more than a word is quoted and cannot pass for ours. */
@@ -79,7 +77,7 @@ function sourceNames(origins: readonly string[], words: CardWords): string {
 }
 
 function targetPart({ field, value, voucher, origins, readers }: CardTarget, words: CardWords): Part {
-  const people = readers?.map((ref) => spanText(reveal(ref.replace(/^\w+:/, '')))).join(', ');
+  const people = readers?.map(refText).join(', ');
   return {
     field: name(field),
     value: reveal(value),
@@ -88,12 +86,16 @@ function targetPart({ field, value, voucher, origins, readers }: CardTarget, wor
   };
 }
 
-function contentPart(part: CardContent, words: CardWords): CardView['content'][number] {
+function contentPart(part: CardContent, rows: number, words: CardWords): ContentPart {
   const { field, text, origins, links = [], attachment } = part;
   const untrusted = origins.length > 0;
+  const options = { lines: !attachment };
+  const opening = new RegExp(`^(?:[^\\n]{0,${ROW_WIDTH}}\\n?){${rows}}`, 'u').exec(text)?.[0] ?? '';
+  const rest = text.length - opening.length;
   return {
     field: name(field),
-    value: reveal(text, { lines: !attachment }),
+    value: reveal(text, options),
+    fold: rest > 0 ? { opening: reveal(opening.replace(/\r?\n$/, ''), options), rest } : undefined,
     notes: [
       ...(attachment ? [words.attachment] : []),
       ...(untrusted ? [words.vouchers.nobody(sourceNames(origins, words))] : []),
@@ -115,7 +117,6 @@ function reasonsOf({ reasons }: Card, words: CardWords): string[] {
 
 function choiceKey(card: Card, choice: Choice): keyof CardWords['choices'] {
   if (choice !== 'session') return choice === 'once' && card.kind !== 'call' ? 'accept' : choice;
-  const isExact = card.effect === 'irreversible' || card.reasons.some(({ code }) => code === 'irreversible');
-  if (isExact || card.targets.length === 0) return 'exact';
+  if (card.grants !== 'targets') return 'exact';
   return card.targets.length === 1 ? 'target' : 'targets';
 }

@@ -26,7 +26,7 @@ const en = {
   reasons: {
     intent: () => 'No plan of yours includes this action.',
     targets: (fields: string) => `Neither your plan nor your trust list vouches for ${fields}.`,
-    flow: (fields: string) => `Private data could reach ${fields ? `whoever is in ${fields}` : 'others'}.`,
+    flow: (fields: string) => `Private data could ${fields ? `leave through ${fields}` : 'reach others'}.`,
     links: (fields: string) => `There is a link in ${fields} that you did not give.`,
     irreversible: (fields: string) =>
       fields ? `No copy of ${fields} can be saved first.` : 'Untrusted input may have chosen it or its arguments.',
@@ -42,7 +42,8 @@ const en = {
   },
   warnings: {
     irreversible: 'This cannot be undone.',
-    lookalike: 'A marked name has letters that can pass for others.',
+    secret: 'It may hold secret data that the agent has read.',
+    lookalike: 'The marked name may imitate another: it has look-alike letters.',
     hidden: 'There are invisible characters, shown as <U+…>.',
   },
   readers: (names: string) => `readable by ${names}`,
@@ -82,7 +83,7 @@ const ja: CardWords = {
   reasons: {
     intent: () => 'この操作は、あなたの計画に含まれていません。',
     targets: (fields) => `${fields} は、計画にも信頼リストにも裏付けがありません。`,
-    flow: (fields) => `非公開データが${fields ? ` ${fields} の相手` : '他者'}に渡るおそれがあります。`,
+    flow: (fields) => `非公開データが${fields ? ` ${fields} を通じて` : ''}外部に渡るおそれがあります。`,
     links: (fields) => `${fields} に、あなたが指定していないリンクがあります。`,
     irreversible: (fields) =>
       fields
@@ -100,7 +101,8 @@ const ja: CardWords = {
   },
   warnings: {
     irreversible: 'この操作は元に戻せません。',
-    lookalike: '印の付いた名前に、別の文字と紛らわしい文字があります。',
+    secret: 'エージェントが読んだ機密データが含まれるおそれがあります。',
+    lookalike: '印の付いた名前には紛らわしい文字があり、偽装の可能性があります。',
     hidden: '見えない文字があります（<U+…> と表示）。',
   },
   readers: (names) => `閲覧できる人: ${names}`,
