@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { asSchema, type Tool, type ToolSet } from 'ai';
+import type { Asking } from '../guard/asking.js';
+import type { Card } from '../guard/card.js';
+import { SekishoError } from '../guard/errors.js';
+import { endingOfMcp, type McpResult } from '../guard/mcp-result.js';
+import type { Ending } from '../guard/reading.js';
+import { schemaCheck } from '../guard/schema-check.js';
+import type { Outcome, Session } from '../guard/session.js';
+import type { ToolCall, Tracked } from '../guard/tool-call.js';
+import type { Args } from '../kernel/call.js';
+import { joinAll } from '../kernel/label.js';
+import type { Verdict } from '../kernel/verdict.js';
+import type { ModelOptions } from '../program/model.js';
+import type { Signature } from '../program/signatures.js';
+import { isRecord } from '../targets/fields.js';
+import type { PlannerTool } from './planner.js';
+
+/** What every pattern takes: how to wait for a model, how to ask a person, and when to give up. */
+export interface PatternOptions extends Asking, Pick<ModelOptions, 'timeoutMs' | 'maxRetries'> {}
+
+/** A call that a pattern's model made, and how it ended. `args` may hold untrusted text. */
+export interface CallRecord {
+  readonly tool: string;
+  readonly args: Args;
+  readonly status: Outcome<unknown>['status'];
+  readonly verdict: Verdict;
+  /** The card that still waits for a person. */
+  readonly card?: Card;
+}
+
+export function recordOf(
+  { tool, args }: ToolCall,
+  { status, verdict, card }: Omit<CallRecord, 'tool' | 'args'>,
+): CallRecord {
+  return { tool, args, status, verdict, ...(card && { card }) };
+}
+
+/** The schema of each parameter. */
+export function propertiesOf({ inputSchema }: Signature): Readonly<Record<string, Args>> {
+  return (inputSchema as { properties?: Record<string, Args> } | undefined)?.properties ?? {};
+}
+
+/** AI SDK tools as a planner is told about them. */
+export function describeTools(session: Session, tools: ToolSet): Promise<PlannerTool[]> {
+  return Promise.all(
+    Object.entries(tools).map(async ([name, { description, inputSchema }]) => ({
+      name,
+      description: typeof description === 'string' ? description : undefined,
+      inputSchema: await asSchema(inputSchema).jsonSchema,
+      contract: session.rules.describe(name).contract,
+    })),
+  );
+}
+
+/** A pattern runs tools itself, so it would skip the SDK's own approval and could not guard a provider's tool. */
+export function assertRunnable(tools: ToolSet): void {
+  for (const [name, { execute, needsApproval }] of Object.entries(tools)) {
+    if (execute && !needsApproval) continue;
+    const hint = 'Give it an `execute` function and no `needsApproval`: its contract decides when to ask.';
+    throw new SekishoError('tool-not-runnable', `A pattern cannot run ${name}.`, hint);
+  }
+}
+
+/** Puts one call of an AI SDK tool through the guard. What is decided is what the schema gives, defaults included. */
+export async function runTool(
+  session: Session,
+  tools: ToolSet,
+  call: ToolCall,
+  { approver, via, waitMs, signal }: Asking = {},
+): Promise<Outcome<unknown>> {
+  const tool = Object.hasOwn(tools, call.tool) ? tools[call.tool] : undefined;
+  if (tool) assertRunnable({ [call.tool]: tool });
+  const { args, problem } = tool ? await parseArgs(tool, call.args) : { args: call.args, problem: 'no such tool.' };
+  const tracked = call.tracked && relabelled(call.tracked, call.args, args);
+  const execute = (): Promise<unknown> =>
+    lastOf(tool?.execute?.(args, { toolCallId: call.id ?? randomUUID(), messages: [], abortSignal: signal }));
+  const unwrap = (output: unknown): Ending => endingOf(output, tool);
+  const options = { approver, via, signal, unwrap, ...(waitMs !== undefined && { waitMs }) };
+  return session.run({ ...call, args, tracked, check: () => problem }, execute, options);
+}
+
+/** How a tool's call ended. Only an MCP tool's result is unwrapped: any other may be data that looks like one. */
+export function endingOf(output: unknown, tool: Tool | undefined): Ending {
+  const isMcp =
+    tool && (tool.type === 'dynamic' || '_meta' in tool) && isRecord(output) && Array.isArray(output.content);
+  return isMcp ? endingOfMcp(output as McpResult) : { status: 'done', value: output };
+}
+
+/** A validator's own message may quote a value, so the problem is worded from the JSON Schema. */
+async function parseArgs(tool: Tool, given: Args): Promise<{ args: Args; problem?: string }> {
+  if (!isRecord(given)) return { args: {}, problem: 'the arguments must be a JSON object.' };
+  const schema = asSchema(tool.inputSchema);
+  const parsed = await schema.validate?.(given);
+  if (parsed?.success) return { args: parsed.value };
+  const problem = schemaCheck(await schema.jsonSchema)(JSON.parse(JSON.stringify(given)));
+  return { args: given, problem: problem ?? (parsed && 'the arguments do not fit its schema.') };
+}
+
+/** A schema's transform can make one argument from any of the others. */
+function relabelled(tracked: Tracked, given: Args, parsed: Args): Tracked {
+  const all = joinAll([tracked.control, ...tracked.args.values()]);
+  const changed = Object.keys(parsed).filter((arg) => !isDeepStrictEqual(parsed[arg], given?.[arg]));
+  return { ...tracked, args: new Map([...tracked.args, ...changed.map((arg) => [arg, all] as const)]) };
+}
+
+/** A tool may stream drafts of its result before the result itself. */
+export async function lastOf(output: unknown): Promise<unknown> {
+  if (!(Symbol.asyncIterator in Object(output))) return output;
+  let last: unknown;
+  for await (const each of output as AsyncIterable<unknown>) last = each;
+  return last;
+}
