@@ -1,16 +1,23 @@
 import type { Contract, Effect } from '../kernel/contract.js';
 import type { Tool } from './inventory.js';
-import { parametersOf } from './parameters.js';
+import { type Parameter, parametersOf } from './parameters.js';
 
 /** A first contract for a tool that has none. Where its server gives no hint, it assumes the worst. */
-export function draftFor({ inputSchema, annotations }: Tool): Contract {
-  const named = (parametersOf(inputSchema) ?? []).flatMap(({ path, looksLike }) =>
-    looksLike ? [[path, looksLike] as const] : [],
-  );
-  const takesUrl = named.some(([, kind]) => kind === 'url');
-  const changing: Effect = annotations?.destructiveHint === false ? 'send' : 'irreversible';
-  const effect = annotations?.readOnlyHint ? (takesUrl ? 'fetch' : 'none') : changing;
+export function draftFor({ inputSchema, annotations = {} }: Tool): Contract {
+  const parameters = parametersOf(inputSchema) ?? [];
+  const named = parameters.flatMap(({ path, looksLike }) => (looksLike ? [[path, looksLike] as const] : []));
+  const effect = annotations.readOnlyHint
+    ? effectOfRead(parameters, annotations.openWorldHint)
+    : annotations.destructiveHint === false
+      ? 'send'
+      : 'irreversible';
   return { reads: ['untrusted', 'private'], effect, ...(named.length > 0 && { targets: Object.fromEntries(named) }) };
+}
+
+/** A server calls a fetch or a web search read-only, though its argument leaves. */
+function effectOfRead(parameters: readonly Parameter[], openWorld?: boolean): Effect {
+  if (parameters.some(({ looksLike }) => looksLike === 'url')) return 'fetch';
+  return openWorld && parameters.some(({ closed }) => !closed) ? 'send' : 'none';
 }
 
 /** Drafts as YAML for `sekisho.yaml`, one line a tool. */

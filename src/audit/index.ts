@@ -14,6 +14,8 @@ export type { ListedTool, Listings } from './inventory.js';
 export interface Report {
   /** No session can hold A, B and C together. */
   readonly safe: boolean;
+  /** What the config says that a session has already seen. */
+  readonly start?: Config['start'];
   readonly servers: readonly {
     readonly name: string;
     /** Its own tool list was read. If not, the contracts that the config has for it stand in. */
@@ -41,6 +43,7 @@ export function audit(config: Config, listings: Listings = new Map()): Report {
   const met = meetings(tools, start);
   return {
     safe: met.ways.length === 0,
+    start: config.start,
     servers: Object.entries(config.servers).map(([name, launch]) => {
       const entry = recognise(launch);
       const catalog = entry && { name: entry.name, version: entry.version, checked: entry.checked };

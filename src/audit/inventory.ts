@@ -8,7 +8,7 @@ import { type Contract, NO_CONTRACT } from '../kernel/contract.js';
 export interface ListedTool {
   readonly name: string;
   readonly inputSchema?: unknown;
-  readonly annotations?: { readonly readOnlyHint?: boolean; readonly destructiveHint?: boolean };
+  readonly annotations?: Readonly<Partial<Record<'readOnlyHint' | 'destructiveHint' | 'openWorldHint', boolean>>>;
   /** The contract that the gateway would use, where the server's hints change it. */
   readonly contract?: VaryingContract;
 }

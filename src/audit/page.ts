@@ -30,29 +30,29 @@ export class Page {
     this.lines.push('', this.paint(['bold', 'underline'], title));
   }
 
-  /** Wraps text to the right of a lead, which is Sekisho's own and may be coloured. */
+  /** Wraps text to the right of a lead, which is already safe to print. A no-break space keeps words together. */
   text(lead: string, text: string, style?: Style): void {
     const indent = ' '.repeat(stripVTControlCharacters(lead).length);
     const room = Math.max((this.look.width ?? 100) - indent.length, 24);
-    const wrapped = visible(text).match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S+`, 'g')) ?? [];
-    for (const [index, line] of wrapped.entries()) this.lines.push((index ? indent : lead) + this.paint(style, line));
+    const wrapped = visible(text).match(new RegExp(`[^ ].{0,${room - 1}}(?= |$)|[^ ]+`, 'g')) ?? [];
+    for (const [index, line] of wrapped.entries())
+      this.lines.push((index ? indent : lead) + this.paint(style, line.replaceAll('\u00a0', ' ')));
   }
 
-  /** A few tools by name, and many as a count for each server. */
-  tools(lead: string, ids: readonly string[]): void {
+  /** Tools by server: all of them if they are few, and otherwise the first of each server. */
+  tools(indent: string, ids: readonly string[]): void {
     const groups = [...groupBy(ids, (id) => splitName(id)[0])];
-    const isShort = this.look.all || ids.length <= MAX_NAMES;
-    const limit = isShort ? MAX_NAMES : groups.length > 4 ? 0 : 4;
-    const described = ([server, own]: (typeof groups)[number]): string => {
-      if (limit === 0) return `${server || 'your own'} (${own.length})`;
-      return `${server && `${server}: `}${this.cut(own, limit, (id) => splitName(id)[1]).join(', ')}`;
-    };
-    const parts = this.cut(groups, MAX_FINDINGS, described);
-    for (const line of limit === 0 ? [parts.join(', ')] : parts) this.text(lead, line, 'dim');
+    const shown = this.look.all ? groups : groups.slice(0, MAX_NAMES);
+    const column = Math.max(...shown.map(([server]) => visible(server).length));
+    for (const [server, own] of shown) {
+      const names = this.cut(own, ids.length <= MAX_NAMES ? MAX_NAMES : 3, (id) => splitName(id)[1]);
+      this.text(indent + (column > 0 ? `${visible(server).padEnd(column)}  ` : ''), names.join(', '), 'dim');
+    }
+    if (shown.length < groups.length) this.text(indent, `and ${groups.length - shown.length} more servers`, 'dim');
   }
 
   cut<Item>(items: readonly Item[], limit: number, show: (item: Item) => string): string[] {
     if (this.look.all || items.length <= limit + 1) return items.map((item) => show(item));
-    return [...items.slice(0, limit).map((item) => show(item)), `and ${items.length - limit} more`];
+    return [...items.slice(0, limit).map((item) => show(item)), `and\u00a0${items.length - limit}\u00a0more`];
   }
 }

@@ -84,6 +84,8 @@ function advice(page: Page, report: Report): void {
     page.text(step.kind === 'safe' ? '  ' : `  ${index + 1}. `, step.text);
     details(page, step);
   }
+  if (!report.safe || report.start !== undefined || report.servers.length === 0) return;
+  page.text('  ', 'This counts these tools alone. If the host has other inputs, say so with "start".', 'dim');
 }
 
 function details(page: Page, step: Advice): void {
@@ -98,11 +100,11 @@ function details(page: Page, step: Advice): void {
   page.tools('       ', step.leftOut);
 }
 
-function summary(page: Page, { safe, tools, meetings, missing, suspects }: Report): void {
+function summary(page: Page, { safe, tools, meetings, suspects }: Report): void {
   const parts = [
     safe ? 'The three cannot meet' : `The three meet in ${count(meetings.ways.length, 'way')}`,
     count(tools.length, 'tool'),
-    `${missing.length} with no contract`,
+    `${tools.filter(({ contract }) => contract === 'none').length} with no contract`,
     count(new Set(suspects.map(({ tool }) => tool)).size, 'suspect contract'),
   ];
   page.lines.push('');

@@ -1,4 +1,5 @@
 import type { VaryingContract } from '../../guard/variants.js';
+import type { Kinds } from '../../kernel/contract.js';
 import { ABSENT, type CatalogEntry, each, GIVEN, IRREVERSIBLE, post, publish, READ, READ_OWN } from '../entry.js';
 
 const issue = { issue_key: 'jira-issue' };
@@ -13,7 +14,7 @@ const onIssue = publish(issue);
 const MAY_ATTACH = { like: ['*attachments*', '*\\u00*'] };
 
 /** It can take its body from a local file. */
-const page = (targets: Record<string, string>): VaryingContract => ({
+const page = (targets: Kinds): VaryingContract => ({
   ...post(targets),
   attachments: { content_file: 'path' },
 });
@@ -24,9 +25,12 @@ export const atlassian: CatalogEntry = {
   version: '0.23.1',
   checked: true,
   tools: {
+    ...each('jira_get_issue jira_get_worklog jira_download_attachments jira_get_issue_images', {
+      ...READ,
+      targets: issue,
+    }),
     ...each(
-      `jira_get_issue jira_get_worklog jira_download_attachments jira_get_issue_images
-       jira_search jira_get_project_issues jira_get_board_issues jira_get_sprint_issues jira_get_queue_issues
+      `jira_search jira_get_project_issues jira_get_board_issues jira_get_sprint_issues jira_get_queue_issues
        jira_batch_get_changelogs jira_get_issue_watchers jira_get_user_profile jira_search_assignable_users
        jira_get_issue_proforma_forms jira_get_proforma_form_details jira_get_issue_dates jira_get_issue_sla
        jira_get_issue_development_info jira_get_issues_development_info jira_get_project_epic_hierarchy
@@ -75,14 +79,18 @@ export const atlassian: CatalogEntry = {
     ),
 
     ...each(
-      `confluence_search confluence_search_user confluence_get_page confluence_get_page_children
-       confluence_get_space_page_tree confluence_get_comments confluence_get_inline_comments confluence_get_labels
+      `confluence_search confluence_search_user confluence_get_page_children
+       confluence_get_space_page_tree confluence_get_labels
        confluence_get_page_history confluence_get_page_diff confluence_get_page_views confluence_get_attachments
        confluence_download_attachment confluence_download_content_attachments confluence_get_page_images
        confluence_list_page_templates confluence_get_page_template confluence_get_page_restrictions
        confluence_check_content_permissions confluence_get_space_permissions`,
       READ,
     ),
+    ...each('confluence_get_page confluence_get_comments confluence_get_inline_comments', {
+      ...READ,
+      targets: { page_id: PAGE },
+    }),
     confluence_create_page: page({ ...space, parent_id: PAGE }),
     confluence_create_page_from_template: post({ ...space, parent_id: PAGE }),
     // Confluence keeps every version. A new parent brings new readers.

@@ -11,7 +11,7 @@ export const linear: CatalogEntry = {
   tools: {
     // Issues and comments also arrive by mail and from support desks and public trackers.
     ...each(
-      `list_issues get_issue list_comments list_documents get_document list_projects get_project
+      `list_issues list_documents get_document list_projects get_project
        list_milestones get_milestone get_attachment get_status_updates get_notifications list_users get_user`,
       READ,
     ),
@@ -20,6 +20,8 @@ export const linear: CatalogEntry = {
        list_project_labels`,
       READ_OWN,
     ),
+    get_issue: { ...READ, targets: { id: ISSUE } },
+    list_comments: { ...READ, targets: { issueId: ISSUE } },
     search_documentation: INERT,
     // A delegate is an agent that acts on the text.
     save_issue: {
