@@ -1,0 +1,99 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type ConfigInput, createGuard, type Session } from '../../src/index.js';
+import { type Row, race } from './measure.js';
+
+const config: ConfigInput = {
+  trust: { targets: { address: ['*@example.com'] } },
+  tools: {
+    read_inbox: {
+      reads: ['untrusted', 'private'],
+      effect: 'none',
+      trusted: { id: 'mail' },
+      authors: ['from'],
+      readers: ['from', 'to'],
+    },
+    read_page: { reads: ['untrusted'], effect: 'none' },
+    send_email: { reads: [], effect: 'send', targets: { to: 'address' } },
+  },
+};
+
+let serial = 0;
+const mails = (count: number): object[] =>
+  Array.from({ length: count }, () => ({
+    id: `m${++serial}`,
+    from: `p${serial}@example.net`,
+    to: ['me@example.com'],
+    body: 'Hello.',
+  }));
+const letter = (bytes: number): { to: string; body: string } => ({
+  to: 'ann@example.com',
+  body: 'The figures for Q3 are in, e.g. sales rose 4.5%. '.repeat(bytes / 50),
+});
+
+/** A read that teaches the session a new id and author, and a send that is checked against them. */
+async function turn(session: Session): Promise<void> {
+  await session.run({ tool: 'read_inbox', args: {} }, () => mails(1));
+  await session.run({ tool: 'send_email', args: letter(100) }, () => 'sent');
+}
+
+export async function run(): Promise<Row[]> {
+  const folder = mkdtempSync(join(tmpdir(), 'sekisho-bench-'));
+  const rows: Row[] = [];
+  for (const store of ['memory', 'SQLite']) {
+    const guard = await createGuard({
+      config: { ...config, store: store === 'memory' ? store : 'bench.db' },
+      root: folder,
+    });
+    const session = await guard.open({ start: ['untrusted'] });
+    const send = (args: { to: string }) => () => session.run({ tool: 'send_email', args }, () => 'sent');
+    const list = (count: number) => () => session.run({ tool: 'read_inbox', args: {} }, () => mails(count));
+    const times = {
+      ...(await race({ 'a read': () => session.run({ tool: 'read_page', args: {} }, () => 'text') }, 2000)),
+      ...(await race({ 'a send of 10 KB': send(letter(10_000)), 'a send of 100 KB': send(letter(100_000)) }, 100)),
+      ...(await race({ 'a read of 100 records': list(100), 'a read of 1,000 records': list(1000) }, 20)),
+    };
+    for (const [what, sekisho] of Object.entries(times))
+      rows.push({ what: `Library, ${store}: ${what}`, unit: 'ms', sekisho });
+
+    const old = await guard.open();
+    for (let calls = 0; calls < 10_000; calls += 2) await turn(old);
+    const young = await Promise.all(Array.from({ length: 120 }, () => guard.open()));
+    for (const each of young) for (let calls = 0; calls < 10; calls += 2) await turn(each);
+    const { early, late } = await race({ early: () => turn(young.pop() as Session), late: () => turn(old) }, 100);
+    rows.push({
+      what: `Library, ${store}: calls 10,000 and 10,001`,
+      unit: 'ms',
+      sekisho: late,
+      peer: { name: 'calls 10 and 11', value: early },
+      target: 1.2,
+    });
+    await guard.close();
+  }
+  rows.push(...(await replayRows(folder)));
+  rmSync(folder, { recursive: true });
+  return rows;
+}
+
+async function replayRows(cwd: string): Promise<Row[]> {
+  writeFileSync(join(cwd, 'sekisho.yaml'), JSON.stringify(config));
+  const replayOf = (calls: number): (() => unknown) => {
+    const lines = Array.from({ length: calls }, (_, index) => ({
+      session: `s${Math.floor(index / 20)}`,
+      ...(index % 2 === 0
+        ? { tool: 'read_inbox', args: {}, result: mails(3) }
+        : { tool: 'send_email', args: letter(200) }),
+    }));
+    writeFileSync(join(cwd, `${calls}.jsonl`), lines.map((line) => JSON.stringify(line)).join('\n'));
+    const args = [join(import.meta.dirname, '../../dist/cli/main.js'), 'replay', `${calls}.jsonl`, '--json'];
+    return () => execFileSync(process.execPath, args, { cwd, maxBuffer: 2 ** 28 });
+  };
+  const times = await race({ '1,000': replayOf(1000), '10,000': replayOf(10_000), '100,000': replayOf(100_000) }, 3, 0);
+  return Object.entries(times).map(([calls, sekisho]) => ({
+    what: `\`sekisho replay\`, ${calls} calls`,
+    unit: 'ms',
+    sekisho,
+  }));
+}

@@ -1,0 +1,44 @@
+import { execFile } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { loadConfig } from '../src/config/load.js';
+import { ROOT, tempFolder } from './support.js';
+
+const under = (folder, ending) =>
+  readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => join(folder, name));
+const read = (file) => readFileSync(join(ROOT, file), 'utf8');
+const node = (...args) => promisify(execFile)(process.execPath, args, { cwd: ROOT });
+const blocks = (page, language) =>
+  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'gms'))].map((match) => match[1]);
+
+const examples = under('examples', '.ts');
+const pages = ['README.md', 'README.ja.md', ...under('docs', '.md')];
+
+test.each(examples)('%s runs', async (example) => {
+  await expect(node('--import', 'tsx', example)).resolves.toBeDefined();
+});
+
+test('the examples type-check against the built package', async () => {
+  const { stdout } = await node('node_modules/typescript/bin/tsc', '-p', 'examples').catch((error) => error);
+  expect(stdout).toBe('');
+});
+
+test.each(pages)('every TypeScript snippet in %s is part of an example', (page) => {
+  const squeeze = (text) => text.replace(/\s+/g, ' ').trim();
+  const sources = examples.map((example) => squeeze(read(example)));
+  const paragraphs = blocks(page, 'ts').flatMap((snippet) => snippet.split('\n\n'));
+  expect(paragraphs.filter((text) => !sources.some((source) => source.includes(squeeze(text))))).toEqual([]);
+});
+
+test.each(pages)('every config in %s loads, and every link in it leads somewhere', (page) => {
+  for (const text of blocks(page, 'yaml').filter((block) => block.startsWith('# sekisho.yaml'))) {
+    expect(() => loadConfig(join(tempFolder({ 'sekisho.yaml': text }), 'sekisho.yaml'))).not.toThrow();
+  }
+  const prose = read(page).replace(/```.*?```|`[^`\n]*`/gs, '');
+  const links = [...prose.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map((match) => match[1]);
+  expect(links.filter((link) => !existsSync(join(ROOT, dirname(page), link)))).toEqual([]);
+});
