@@ -55,7 +55,7 @@ export async function admit(
   const label = labelOfCall(session, call);
   const draft = (): Draft => ({
     question: callQuestion(session, call, parsed, decided.reasons, change.state.causes),
-    grants: grantsFor(call, decided),
+    grants: grantsFor(call, decided, label),
     lapses: call.contract.executes && !rules.settings.sandboxed,
   });
   const subject = (): unknown => [call.digest(), parsed.given.approvalKey ?? parsed.given.id ?? ''];
@@ -71,7 +71,7 @@ export async function admit(
   const runs = verdict.verdict === 'allow';
   change.emit({
     type: 'verdict',
-    ...loggedCall(id, parsed, label),
+    ...loggedCall(id, parsed, call, label, rules),
     verdict: verdict.verdict,
     rule: verdict.rule,
     failed: verdict.reasons.map(({ code }) => code),
@@ -128,9 +128,9 @@ function answered(call: Call, decided: Verdict, claimed: Claim): Verdict {
   return deny('refused', `The user refused this call of ${call.tool}.${note ? ` Their note: ${note}` : ''}`);
 }
 
-function grantsFor(call: Call, { reasons }: Verdict): Grant[] {
+function grantsFor(call: Call, { reasons }: Verdict, label: Label): Grant[] {
   const { tool, targets } = call;
-  return grantScope(call, reasons) === 'exact'
+  return grantScope(call, reasons, label) === 'exact'
     ? [{ tool, call: call.digest() }]
     : targets.map(({ ref }) => ({ tool, target: ref }));
 }

@@ -5,7 +5,7 @@ import { digestOf } from './digest.js';
 import { type Change, Ledger } from './ledger.js';
 import { lastEditKey } from './resolve.js';
 import type { Rules } from './rules.js';
-import type { Store } from './store.js';
+import type { Store, Write } from './store.js';
 
 const PREFIX = 'approval/';
 
@@ -73,6 +73,13 @@ export async function claim(
   return { status: 'pending', card, isNew: true };
 }
 
+/** The writes that remove every card which has expired, answered or not. */
+export async function expiredCards(store: Store, now: number): Promise<Write[]> {
+  return [...(await store.list(PREFIX))]
+    .filter(([, text]) => (JSON.parse(text) as Ticket).card.expires <= now)
+    .map(([key, was]) => ({ key, was, value: null }));
+}
+
 /** The person's side of approvals. Nothing that a model can call may lead here. */
 export class Approvals {
   constructor(
@@ -114,7 +121,9 @@ export class Approvals {
       const { key, was, ticket } = found;
       const expires = change.now + this.rules.settings.expiry.grant;
       const edit = ticket.lapses ? ((await change.get(lastEditKey(this.rules))) ?? '') : undefined;
-      change.put({ key, was, value: JSON.stringify({ ...ticket, answer: { choice, note } }) });
+      // Nobody will read the card again, and its values may be secret.
+      const blank = { ...ticket.card, targets: [], content: [], diff: undefined };
+      change.put({ key, was, value: JSON.stringify({ ...ticket, card: blank, answer: { choice, note } }) });
       change.emit({
         type: 'answer',
         card: id,

@@ -93,8 +93,11 @@ export function causesOf(label: Label, causes: readonly Cause[]): Cause[] {
 }
 
 /** A grant names targets where that would spare the next question, and the exact call where it must not or cannot. */
-export function grantScope({ contract, targets }: Call, reasons: readonly Reason[]): 'targets' | 'exact' {
+export function grantScope({ contract, targets }: Call, reasons: readonly Reason[], label: Label): 'targets' | 'exact' {
   const isIrreversible = contract.effect === 'irreversible' || reasons.some(({ code }) => code === 'irreversible');
+  // A grant is stored, so it cannot name a target that the log must not keep.
+  const isUnlogged = targets.some(({ args }) => args.some((arg) => contract.unlogged?.includes(arg)));
+  if (label.readers === 'secret' || isUnlogged) return 'exact';
   return isIrreversible || targets.length === 0 || targets.some(({ parsed }) => !parsed) ? 'exact' : 'targets';
 }
 
@@ -139,7 +142,7 @@ export function callQuestion(
     irreversible: call.contract.effect === 'irreversible' || call.targets.some(({ unrestorable }) => unrestorable),
     // The Rule of Two knows no grants.
     choices: session.policy === 'flow' ? ['once', 'session', 'refuse'] : ['once', 'refuse'],
-    grants: grantScope(call, reasons),
+    grants: grantScope(call, reasons, labelOfCall(session, call)),
     secret: labelOfCall(session, call).readers === 'secret',
     group: parsed.given.group,
   };

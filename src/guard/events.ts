@@ -5,6 +5,9 @@ import type { Plan } from '../kernel/plan.js';
 import type { Grant } from '../kernel/standing.js';
 import type { Verdict } from '../kernel/verdict.js';
 import type { Answer, CardKind } from './card.js';
+import type { Context } from './logged.js';
+import type { Proposal } from './planning.js';
+import type { Ending } from './reading.js';
 
 /** A call as the log keeps it. */
 export interface LoggedCall {
@@ -18,6 +21,7 @@ export interface LoggedCall {
   readonly targets: readonly string[];
   /** Everything that reached the call. */
   readonly label: Label;
+  readonly context?: Context;
 }
 
 /** What changes when a call starts. */
@@ -46,6 +50,9 @@ export type SessionEvent =
   | {
       readonly type: 'plan';
       readonly plan: Plan;
+      readonly by: Proposal['by'];
+      /** A person approved it. */
+      readonly approved?: boolean;
       readonly vouches: boolean;
       readonly links: readonly string[];
       readonly used: readonly number[];
@@ -77,6 +84,7 @@ export type SessionEvent =
       readonly shown: boolean;
       /** Only the fields that its contract names, which is all that a later decision can depend on. */
       readonly fields?: unknown;
+      readonly stated?: Ending['stated'];
     }
   | { readonly type: 'question'; readonly card: string; readonly kind: CardKind }
   | (Answer & {

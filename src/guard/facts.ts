@@ -1,3 +1,4 @@
+import { digestOf } from './digest.js';
 import { rowKey } from './keys.js';
 import type { Change } from './ledger.js';
 
@@ -13,8 +14,9 @@ import type { Change } from './ledger.js';
  */
 export type Topic = 'requested' | 'linked' | 'seen' | 'wrote' | 'readers';
 
+// A target may hold a secret, such as a token in a URL, and rows outlive the log.
 function keyOf(change: Change, topic: Topic, ref: string): string {
-  return rowKey('fact', change.session, change.state.epoch, topic, ref);
+  return rowKey('fact', change.session, change.state.epoch, topic, digestOf(ref));
 }
 
 export function learn(change: Change, topic: Topic, ref: string, names: readonly string[] = []): void {

@@ -84,7 +84,9 @@ export class Ledger {
   async #commit({ state, entries, writes, flush }: Change): Promise<boolean> {
     const text = JSON.stringify(state);
     const head = { key: this.#key, value: text, was: this.#text };
-    if (!(await this.store.commit({ writes: [head, ...writes.values()], entries, flush }))) return false;
+    // A label seldom rises, and not even a power cut may lower it again.
+    const mustLast = flush || state.label !== this.#state.label;
+    if (!(await this.store.commit({ writes: [head, ...writes.values()], entries, flush: mustLast }))) return false;
     this.#text = text;
     this.#state = state;
     return true;

@@ -1,44 +1,97 @@
-import type { Args } from '../kernel/call.js';
+import type { Args, Call } from '../kernel/call.js';
+import type { Contract } from '../kernel/contract.js';
 import type { Label } from '../kernel/label.js';
-import { isRecord } from '../targets/fields.js';
 import type { LoggedCall } from './events.js';
 import type { ParsedCall } from './parse-call.js';
+import { isCredential } from './reading.js';
+import type { Rules } from './rules.js';
+import type { ToolCall, Tracked } from './tool-call.js';
 
 /** The log is a record of decisions, not a second copy of every file, so longer values are cut. */
 const MAX_LOGGED_TEXT = 4096;
-const MAX_LOGGED_ITEMS = 1000;
+const MAX_LOGGED_TOTAL = 256 * 1024;
+const MAX_LOGGED_DEPTH = 32;
 
-export const WITHHELD = '[withheld]';
+const WITHHELD = '[withheld]';
 
-export function loggedCall(id: string, call: ParsedCall, label: Label): LoggedCall {
-  const { given, contract, server, targets } = call;
+/** What the verdict rested on besides the config, the session and the arguments, so that it can be decided again. */
+export interface Context extends Pick<ToolCall, 'name' | 'cwd' | 'remote' | 'derived'> {
+  /** Only where it did not come from the config. */
+  readonly contract?: Contract;
+  readonly tracked?: Omit<Tracked, 'args'> & { readonly args: Readonly<Record<string, Label>> };
+  /** The links in the call that were vouched for. */
+  readonly links?: readonly string[];
+}
+
+export function loggedCall(id: string, parsed: ParsedCall, call: Call, label: Label, rules: Rules): LoggedCall {
+  const { given, contract, server, targets } = parsed;
   const isSecret = label.readers === 'secret';
-  const kept = ([arg, value]: [string, unknown], index: number): [string, unknown] =>
-    isSecret
-      ? [isNamed(call, arg) ? arg : `argument ${index + 1}`, WITHHELD]
-      : [arg, contract.unlogged?.includes(arg) ? WITHHELD : clip(value)];
-  const isKept = ({ args }: { args: readonly string[] }): boolean =>
-    !args.some((arg) => contract.unlogged?.includes(arg));
+  const isTarget = (arg: string): boolean => targets.some(({ args }) => args.includes(arg));
+  // What is written to a key file is as secret as what is read from one.
+  const writesKeys = contract.effect === 'write' && targets.some(isCredential);
+  const isHidden = (arg: string): boolean =>
+    isSecret || (writesKeys && !isTarget(arg)) || contract.unlogged?.includes(arg) === true;
+  const isWhole = !Object.keys(given.args).some(isHidden);
+  // A hijacked model can put a secret in an argument's name as well as in its value.
+  const nameOf = (arg: string, index: number): string => (isSecret && !isTarget(arg) ? `argument ${index + 1}` : arg);
+  const args = Object.entries(given.args).map(([arg, value], at) => [
+    nameOf(arg, at),
+    isHidden(arg) ? WITHHELD : value,
+  ]);
+  // Whatever was parsed out of the arguments may come from a hidden one.
+  const isShown = (arg: string): boolean => isWhole || (Object.hasOwn(given.args, arg) && !isHidden(arg));
+  const links = call.links.filter(({ arg, vouched }) => vouched && isShown(arg)).map(({ url }) => url);
+  const { tracked, name = given.tool } = given;
+  const isOwn = given.contract && given.contract !== rules.describe(name, given.server).contract;
+  const context: Context = {
+    name: name === given.tool ? undefined : name,
+    cwd: parsed.base === rules.settings.root ? undefined : parsed.base,
+    remote: given.remote || undefined,
+    derived: isWhole ? (clip(given.derived) as Args) : undefined,
+    contract: isOwn ? ({ ...contract, when: undefined, if: undefined } as Contract) : undefined,
+    tracked:
+      tracked && !isSecret ? { ...tracked, args: Object.fromEntries(tracked.args), links: undefined } : undefined,
+    links: links.length > 0 ? (clip(links) as string[]) : undefined,
+  };
   return {
     call: id,
-    tool: given.tool,
+    tool: clip(given.tool) as string,
     server: server || undefined,
     effect: contract.effect,
-    args: Object.fromEntries(Object.entries(given.args).map(kept)) as Args,
-    targets: isSecret ? [] : (clip(targets.filter(isKept).map(({ ref }) => ref)) as string[]),
+    args: clip(Object.fromEntries(args)) as Args,
+    targets: clip(targets.filter((it) => !isSecret && it.args.every(isShown)).map(({ ref }) => ref)) as string[],
     label,
+    context: Object.values(context).some((part) => part !== undefined) ? context : undefined,
   };
 }
 
-// A hijacked model can put a secret in an argument's name as well as in its value.
-function isNamed({ targets }: ParsedCall, arg: string): boolean {
-  return targets.some(({ args }) => args.includes(arg));
+/** Once a model has read a secret, any text that passed through it may hold one. */
+export function loggedDetail(detail: Args, label: Label): Args {
+  const withheld = Object.keys(detail).map((key) => [key, WITHHELD]);
+  return clip(label.readers === 'secret' ? Object.fromEntries(withheld) : detail) as Args;
 }
 
+/** A copy of a value that is small enough to log, however long, wide or deep it is. */
 export function clip(value: unknown): unknown {
-  if (typeof value === 'string' && value.length > MAX_LOGGED_TEXT) {
-    return `${value.slice(0, MAX_LOGGED_TEXT)} [${value.length - MAX_LOGGED_TEXT} more characters]`;
-  }
-  if (Array.isArray(value)) return value.slice(0, MAX_LOGGED_ITEMS).map(clip);
-  return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, clip(inner)])) : value;
+  let left = MAX_LOGGED_TOTAL;
+  const fitting = <T, U>(items: readonly T[], copy: (item: T) => U): U[] => {
+    const kept: U[] = [];
+    for (const item of items) {
+      if (left <= 0) break;
+      kept.push(copy(item));
+    }
+    return kept;
+  };
+  const cut = (each: unknown, depth: number): unknown => {
+    left -= typeof each === 'string' ? Math.min(each.length, MAX_LOGGED_TEXT) + 8 : 8;
+    if (typeof each === 'string' && each.length > MAX_LOGGED_TEXT) {
+      return `${each.slice(0, MAX_LOGGED_TEXT)} [${each.length - MAX_LOGGED_TEXT} more characters]`;
+    }
+    if (typeof each !== 'object' || each === null || each instanceof Date) return each;
+    if (depth > MAX_LOGGED_DEPTH) return '[nested too deeply]';
+    if (ArrayBuffer.isView(each)) return `[${each.byteLength} bytes]`;
+    if (Array.isArray(each)) return fitting(each, (item) => cut(item, depth + 1));
+    return Object.fromEntries(fitting(Object.entries(each), ([key, inner]) => [cut(key, 0), cut(inner, depth + 1)]));
+  };
+  return cut(value, 0);
 }

@@ -1,6 +1,7 @@
 import { CLEAN, join, joinAll, type Label, labelOf } from '../kernel/label.js';
 import { foldersAbove, foldPath } from '../targets/path.js';
 import { isOpaque, type Parsed } from '../targets/target.js';
+import { digestOf } from './digest.js';
 import { rowKey } from './keys.js';
 import type { Change } from './ledger.js';
 import type { ParsedCall } from './parse-call.js';
@@ -12,8 +13,9 @@ import type { Store } from './store.js';
  * notes that under each folder above, so that a read needs one row for each level of its path and no scan.
  */
 
-const on = (ref: string): string => rowKey('mark', 'on', ref);
-const below = (folder: string): string => rowKey('mark', 'below', folder);
+// Digests, because a target may hold a secret and a mark is kept for good.
+const on = (ref: string): string => rowKey('mark', 'on', digestOf(ref));
+const below = (folder: string): string => rowKey('mark', 'below', digestOf(folder));
 const through = (server: string): string => rowKey('mark', 'through', server);
 const unplaced = (server: string): string => rowKey('mark', 'unplaced', server);
 

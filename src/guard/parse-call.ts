@@ -6,6 +6,7 @@ import { known, type Located, locate, type Parsed, parseAs, parsePerson } from '
 import { reachesLocalPort } from '../targets/url.js';
 import { canonical, digestOf } from './digest.js';
 import type { Rules } from './rules.js';
+import { isSealedPin, sealedPin } from './sealed-pins.js';
 import type { ToolCall } from './tool-call.js';
 import { variantFor } from './variants.js';
 
@@ -40,7 +41,9 @@ export function parseCall(rules: Rules, given: ToolCall): ParsedCall {
     targets,
     attachments,
     equals: (arg, pinned) =>
-      comparable(contract, arg, own(args, arg), base) === comparable(contract, arg, pinned, base),
+      isSealedPin(pinned)
+        ? canonical(sealedPin(own(args, arg))) === canonical(pinned)
+        : comparable(contract, arg, own(args, arg), base) === comparable(contract, arg, pinned, base),
     digest: () => {
       digest ??= digestOf([
         described.server,

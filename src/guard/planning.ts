@@ -8,6 +8,7 @@ import { canonical } from './digest.js';
 import type { Change } from './ledger.js';
 import { standingOf } from './resolve.js';
 import type { Rules } from './rules.js';
+import { sealPlan } from './sealed-pins.js';
 
 export interface Proposal {
   readonly plan: Plan;
@@ -30,17 +31,18 @@ export type PlanOutcome =
 export async function propose(
   change: Change,
   rules: Rules,
-  { plan, by, seekApproval }: Proposal,
+  { plan: written, by, seekApproval }: Proposal,
 ): Promise<PlanOutcome> {
   const { plan: active, label } = await standingOf(change, rules);
+  const plan = sealPlan(rules, written, active, label.readers === 'secret' && (by === 'agent' || by === 'reader'));
   const isTrusted = by === 'planner' || by === 'judged' || (by === 'agent' && !isUntrusted(label));
   // A host tells a gateway of no new request, so a clean agent that has finished one plan may start the next.
   const current =
     active && by === 'agent' && isTrusted && isFinished(active) && !isNarrowing(plan, active) ? undefined : active;
   const wantsPerson = by === 'reader' || (seekApproval && !(current ? current.vouches : isTrusted));
-  const apply = (vouches: boolean, expires = change.now + rules.settings.expiry.plan): PlanOutcome => {
+  const apply = (vouches: boolean, expires = change.now + rules.settings.expiry.plan, approved?: true): PlanOutcome => {
     const links = namedLinks([...stringsIn(plan.steps.map(({ args }) => Object.values(args ?? {})))].join(' '));
-    change.emit({ type: 'plan', plan, vouches, links, expires, ...progress(plan, current) });
+    change.emit({ type: 'plan', plan, by, approved, vouches, links, expires, ...progress(plan, current) });
     return { status: 'applied', vouches };
   };
   if (!wantsPerson) {
@@ -48,12 +50,12 @@ export async function propose(
     if (isNarrowing(plan, current)) return apply(current.vouches, change.state.plan?.expires);
     if (by === 'judged') return apply(current.vouches);
   }
-  const diff = diffPlans(plan, current);
+  const diff = diffPlans(plan, current, written);
   const irreversible = plan.steps.some(({ tool }) => rules.describe(tool).contract.effect === 'irreversible');
   const causes = by === 'planner' ? [] : causesOf(label, change.state.causes);
   const draft = { question: question('plan', { diff, irreversible, causes }), grants: [] };
   const claimed = await claim(change, rules, ['plan', diff], () => draft);
-  if (claimed.status === 'approved') return apply(true);
+  if (claimed.status === 'approved') return apply(true, undefined, true);
   if (claimed.status !== 'pending') return { status: 'refused', note: claimed.answer.note };
   if (claimed.isNew) change.emit({ type: 'question', card: claimed.card.id, kind: 'plan' });
   return { status: 'pending', card: claimed.card };
@@ -77,10 +79,12 @@ function keptSteps(plan: Plan, current: Plan | undefined): number {
 }
 
 /** The whole new plan, with what it drops. A step that would run anew is never shown as unchanged. */
-export function diffPlans(plan: Plan, current: ActivePlan | undefined): DiffLine[] {
+export function diffPlans(plan: Plan, current: ActivePlan | undefined, written = plan): DiffLine[] {
   const line = (change: DiffLine['change'], text: string): DiffLine => ({ change, text });
   const kept = keptSteps(plan, current);
-  const [before, after] = [(current?.steps ?? []).map(describeStep), plan.steps.map(describeStep)];
+  const before = (current?.steps ?? []).map(describeStep);
+  // A new step is shown with the values that its sealed pins stand for.
+  const after = [...plan.steps.slice(0, kept), ...written.steps.slice(kept)].map(describeStep);
   const done = (index: number): string => (current?.used[index] ? ' (done)' : '');
   const [oldReads, newReads] = [current?.reads ?? [], plan.reads ?? []];
   return [

@@ -12,7 +12,7 @@ import { OutcomeUnknown, SekishoError } from './errors.js';
 import type { Status } from './events.js';
 import { learn } from './facts.js';
 import type { Ledger } from './ledger.js';
-import { clip } from './logged.js';
+import { clip, loggedDetail } from './logged.js';
 import { type ParsedCall, parseCall } from './parse-call.js';
 import { type PlanOutcome, type Proposal, propose } from './planning.js';
 import type { Ending, Reading } from './reading.js';
@@ -182,7 +182,9 @@ export class Session {
 
   /** Adds a line to the log. */
   note(what: string, detail: Args = {}): Promise<void> {
-    return this.#ledger.update((change) => change.emit({ type: 'note', what, detail: clip(detail) as Args }));
+    return this.#ledger.update((change) => {
+      change.emit({ type: 'note', what, detail: loggedDetail(detail, change.state.label) });
+    });
   }
 
   /** The label, plan and grants as they stand in the store. */

@@ -32,6 +32,8 @@ export async function settle(
   }
   const key = onceKey(change, parsed);
   if (key) change.put({ key, value: status });
+  // A result may repeat the arguments.
+  const mayHoldSecret = label.readers === 'secret' || sent.readers === 'secret';
   change.emit({
     type: 'result',
     call: id,
@@ -40,7 +42,8 @@ export async function settle(
     effect: contract.effect,
     label,
     shown: given.tracked === undefined,
-    fields: layout && label.readers !== 'secret' ? clip(namedFields(result, layout)) : undefined,
+    fields: layout && !mayHoldSecret ? clip(namedFields(result, layout)) : undefined,
+    stated: ending.stated,
   });
   return reading;
 }
@@ -58,7 +61,7 @@ export async function settleForeign(
   if (!change.state.running.some((running) => running.call === id)) {
     change.emit({
       type: 'ran',
-      ...loggedCall(id, parsed, label),
+      ...loggedCall(id, parsed, call, label, rules),
       start: await start(change, rules, parsed, session, call),
     });
   }
