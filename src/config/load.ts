@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { SekishoError } from '../guard/errors.js';
 import type { Settings } from '../guard/settings.js';
 import { mergeContracts } from './contracts.js';
@@ -7,6 +8,9 @@ import { expandVariables, findConfig, stateFolder } from './places.js';
 import { describeIssues, plainWords } from './problems.js';
 import { type ConfigData, type ConfigInput, configSchema } from './schema.js';
 import { type Source, yamlSource } from './source.js';
+
+/** The folder of Sekisho's own code. */
+const CODE = fileURLToPath(new URL('..', import.meta.url)).slice(0, -1);
 
 /** A checked config. It is plain data, so it can be cached as JSON. */
 export interface Config extends Settings, Omit<ConfigData, keyof Settings | 'store'> {
@@ -55,7 +59,7 @@ export function loadConfig(input: string | ConfigInput = findConfig(), root: str
     tools: mergeContracts(data, source),
     written: Object.fromEntries(Object.entries(data.tools).map(([key, contract]) => [key, Object.keys(contract)])),
     own: {
-      paths: [...(file ? [file] : []), ...storeFiles, copies, state],
+      paths: [...(file ? [file] : []), ...storeFiles, copies, state, CODE],
       port: data.console.port,
       origin: originOf(data.console),
     },

@@ -98,8 +98,9 @@ export async function start(
     if (key) change.put({ key, value: 'unknown' satisfies Status });
     await markEffect(change, rules, parsed, label);
   }
-  const edits = effect === 'write' || (effect === 'irreversible' && !call.contract.executes);
-  if (edits && isUntrusted(label) && (call.targets.some(({ kind }) => kind === 'path') || effect === 'irreversible')) {
+  const hasPath = call.targets.some(({ kind }) => kind === 'path');
+  const edits = effect === 'write' ? hasPath : effect === 'irreversible' && (hasPath || !call.contract.executes);
+  if (edits && isUntrusted(label)) {
     change.put({ key: lastEditKey(rules), value: randomUUID() });
   }
   return {
@@ -135,7 +136,7 @@ function grantsFor(call: Call, { reasons }: Verdict, label: Label): Grant[] {
     : targets.map(({ ref }) => ({ tool, target: ref }));
 }
 
-function copiesFor(rules: Rules, { contract, targets, given }: ParsedCall, label: Label): string[] | undefined {
+export function copiesFor(rules: Rules, { contract, targets, given }: ParsedCall, label: Label): string[] | undefined {
   if (contract.effect !== 'write' || given.remote || !isUntrusted(label)) return undefined;
   return targets.flatMap(({ place }) => (place && saveCopy(rules.settings.copies, place.real)) ?? []);
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { isUntrusted, join, type Label, labelOf, type Sensitivity } from '../kernel/label.js';
+import { join, type Label, labelOf, type Sensitivity } from '../kernel/label.js';
 import { Approvals } from './approvals.js';
 import type { Asking } from './asking.js';
 import { Ledger } from './ledger.js';
-import { markOfFile, unmarkFile } from './marks.js';
+import { markOfPath, unmarkPath } from './marks.js';
 import { Rules } from './rules.js';
 import { Session } from './session.js';
 import type { Settings } from './settings.js';
@@ -72,19 +72,15 @@ export class Guard<Config extends Settings = Settings> {
     });
   }
 
-  /** The label that writes have left on a file, by its real path. */
+  /** The label that writes have left on a file or in a folder, by its real path. */
   markOn(path: string): Promise<Label> {
-    return markOfFile(this.store, path);
+    return markOfPath(this.store, path);
   }
 
-  /** For a person who has checked a file: it is no longer untrusted. Gives false if its mark is no longer `seen`. */
+  /** For a person who has checked a file or folder: drops its mark. Gives false if it has none, or more than `seen`. */
   async unmark(path: string, seen: Label, by: { readonly user: string }): Promise<boolean> {
     const log = await this.open({ id: `files:${by.user}`, user: by.user });
-    return new Ledger(this.store, log.id, by.user, this.now).update(async (change) => {
-      const isSame = isUntrusted(seen) && JSON.stringify(await this.markOn(path)) === JSON.stringify(seen);
-      if (isSame) unmarkFile(change, path, seen);
-      return isSame;
-    });
+    return new Ledger(this.store, log.id, by.user, this.now).update((change) => unmarkPath(change, path, seen));
   }
 
   close(): Promise<void> {

@@ -63,19 +63,19 @@ export function markIds(change: Change, ids: readonly Parsed[], label: Label): P
   return raise(change, ids.flatMap(keysToWrite), label);
 }
 
-/** The label that writes have left on one file, by its real path. */
-export function markOfFile(store: Store, path: string): Promise<Label> {
-  return joined(store, [on(foldPath(path))]);
+/** The label that writes have left on a file or in a folder, by its real path. */
+export function markOfPath(store: Store, path: string): Promise<Label> {
+  return joined(store, [on(foldPath(path)), below(foldPath(path))]);
 }
 
-/** Drops the untrusted part of a file's mark if it is still the one that the person saw. Folders above keep theirs. */
-export function unmarkFile(change: Change, path: string, seen: Label): void {
+/** Drops that label if it is still the one that the person saw. Paths above and below keep their own. */
+export async function unmarkPath(change: Change, path: string, seen: Label): Promise<boolean> {
+  const rows = await change.store.read([on(foldPath(path)), below(foldPath(path))]);
+  const now = joinAll([...rows.values()].map((text): Label => JSON.parse(text)));
+  if (rows.size === 0 || join(seen, now) !== seen) return false;
   change.emit({ type: 'note', what: 'unmark', detail: { path } });
-  change.put({
-    key: on(foldPath(path)),
-    was: JSON.stringify(seen),
-    value: JSON.stringify({ ...CLEAN, readers: seen.readers }),
-  });
+  for (const [key, was] of rows) change.put({ key, was, value: null });
+  return true;
 }
 
 /** A call with several paths may be a move or a copy, which takes the label of its source along. */

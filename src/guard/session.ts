@@ -12,7 +12,7 @@ import { OutcomeUnknown, SekishoError } from './errors.js';
 import type { Status } from './events.js';
 import { learn } from './facts.js';
 import type { Ledger } from './ledger.js';
-import { clip, loggedDetail } from './logged.js';
+import { loggedDetail } from './logged.js';
 import { type ParsedCall, parseCall } from './parse-call.js';
 import { type PlanOutcome, type Proposal, propose } from './planning.js';
 import type { Ending, Reading } from './reading.js';

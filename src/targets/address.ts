@@ -4,6 +4,8 @@ import addresses from 'email-addresses';
 // No quotes, `%` or `!` in the local part: some mail servers route on them to another host.
 const PLAIN = /^([\p{L}\p{N}._+'=#&-]{1,64})@([\p{L}\p{N}.-]{1,253})$/u;
 
+const CANONICAL = /^[a-z\d._+-]{1,64}@[a-z\d.-]{1,249}\.[a-z]{2,3}$/;
+
 /** The longest header that is parsed. The grammar backtracks, and no real recipient list is near this. */
 const MAX_HEADER = 16_384;
 
@@ -27,6 +29,7 @@ export function mentionedAddresses(text: string): string[] {
 }
 
 function plainAddress(text: string): string | undefined {
+  if (CANONICAL.test(text)) return text;
   const [, local, domain] = PLAIN.exec(text) ?? [];
   const host = domain && domainToASCII(domain);
   // Only ASCII is folded: the Kelvin sign lower-cases to "k" but names another mailbox.

@@ -2,7 +2,7 @@ import { parse } from 'tldts';
 import { parseUrl } from './url.js';
 
 // Some renderers read a bare link on through quotes and every kind of space but these.
-const WORD_BREAK = /[ \t\r\n<]+|(?=\]\()/;
+const SPACE = ' \t\r\n<';
 const TAG = /<[a-z][^<>]*>/gi;
 const ATTRIBUTE = /\s[\w-]{1,40}=("[^"]*"|'[^']*')(?=[\s/>])/g;
 /** Where another renderer ends a link, and may start the next. */
@@ -21,8 +21,7 @@ const ENTITIES = new Map(Object.entries({ period: '.', colon: ':', sol: '/', amp
  */
 export function findLinks(text: string): string[] {
   const found = new Set<string>();
-  for (const word of asShown(text).split(WORD_BREAK)) {
-    if (!/[.:/(]/.test(word)) continue;
+  for (const word of candidates(asShown(text))) {
     for (const link of linksIn(word)) found.add(parseUrl(link) ?? link);
   }
   return [...found];
@@ -31,6 +30,20 @@ export function findLinks(text: string): string[] {
 /** The links that trusted text vouches for. JSON, Chinese and Japanese put no space around one, so both readings count. */
 export function namedLinks(text: string): string[] {
   return [...new Set([...findLinks(text), ...findLinks(text.replace(UNSPACED, ' '))])];
+}
+
+/** The words that hold a sign of a link, which spares most of any prose a closer look. */
+function candidates(text: string): Set<string> {
+  const words = new Set<string>();
+  const sign = /\.(?:[^\s\d]|\d+\.\d)|www\.|:\S|\/\/|\]\(/gi;
+  for (let found = sign.exec(text); found; found = sign.exec(text)) {
+    let [start, end] = [found.index, found.index];
+    while (start > 0 && !SPACE.includes(text.charAt(start - 1))) start--;
+    while (end < text.length && !SPACE.includes(text.charAt(end))) end++;
+    for (const word of text.slice(start, end).split(/(?=\]\()/)) words.add(word);
+    sign.lastIndex = end;
+  }
+  return words;
 }
 
 function* linksIn(word: string): Generator<string> {
@@ -80,7 +93,7 @@ function isHost(name: string): boolean {
 
 function isSuffix(label: string): boolean {
   const ascii = /^[a-z]+/.exec(label)?.[0];
-  return [label, ascii].some((it) => it && (UNLISTED_SUFFIXES.has(it) || parse(`a.${it}`).isIcann));
+  return [label, ascii].some((it) => it && it.length > 1 && (UNLISTED_SUFFIXES.has(it) || parse(`a.${it}`).isIcann));
 }
 
 /** Either side of a plain mail address, which opens no page. */

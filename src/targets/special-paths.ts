@@ -12,7 +12,7 @@ const GUARDED = words(`
   .clinerules .continue .kiro .vscode .idea .devcontainer sekisho.yaml sekisho.yml
   .profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshrc .zshenv .zprofile .zlogin .cshrc
   .envrc .npmrc .yarnrc .yarnrc.yml .ssh config.fish profile.ps1 microsoft.powershell_profile.ps1
-  launchagents launchdaemons crontab
+  launchagents launchdaemons crontab node_modules
 `);
 const GUARDED_FOLDERS = /\/\.config(?:$|\/(?:fish|git|autostart|systemd|code)(?:\/|$))|^(?:\/private)?\/etc(?:\/|$)/;
 
