@@ -106,3 +106,8 @@ test('a plan ends with the next request, and expires', async () => {
   now = 3_600_001;
   for (const agent of [first, second]) expect(await agent.call(SEND.tool, SEND.args)).toMatch(/^ask: intent/);
 });
+
+test('a judged change cannot stand in for a plan that is gone', async () => {
+  const { session } = await testAgent();
+  expect((await session.plan({ plan: { steps: [SEND] }, by: 'judged' })).status).toBe('pending');
+});

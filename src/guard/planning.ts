@@ -39,7 +39,8 @@ export async function propose(
   // A host tells a gateway of no new request, so a clean agent that has finished one plan may start the next.
   const current =
     active && by === 'agent' && isTrusted && isFinished(active) && !isNarrowing(plan, active) ? undefined : active;
-  const wantsPerson = by === 'reader' || (seekApproval && !(current ? current.vouches : isTrusted));
+  const wantsPerson =
+    by === 'reader' || (by === 'judged' && !current) || (seekApproval && !(current ? current.vouches : isTrusted));
   const apply = (vouches: boolean, expires = change.now + rules.settings.expiry.plan, approved?: true): PlanOutcome => {
     const links = namedLinks([...stringsIn(plan.steps.map(({ args }) => Object.values(args ?? {})))].join(' '));
     change.emit({ type: 'plan', plan, by, approved, vouches, links, expires, ...progress(plan, current) });
