@@ -84,6 +84,19 @@ describe('sekisho approvals', () => {
     expect((await send('refuse@example.net')).message).toContain('Not them');
   });
 
+  test('keys typed before a card appears do not answer it', async () => {
+    const { run, send } = await waiting();
+    const terminal = run(['approvals', '--watch']);
+    await terminal.sees(/Nothing is waiting/);
+    terminal.type(`${DOWN}\rtyped`);
+    await terminal.sees(/typed/);
+    await send('eve@example.net');
+    await terminal.sees(/Refuse/);
+    terminal.type('\x03');
+    expect(await terminal.exit).toBe(0);
+    expect((await send('eve@example.net')).status).toBe('refused');
+  });
+
   test('escapes, hidden characters and look-alikes reach the terminal only as text, also when unfolded', async () => {
     const { run, send, ran, guard } = await waiting();
     const { card } = await send(

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { isCancel, select, text } from '@clack/prompts';
 import type { Approver } from '../guard/asking.js';
 import type { Answer, Card, Choice } from '../guard/card.js';
@@ -12,6 +12,7 @@ const output = process.stderr;
 const MENU_ROWS = 9;
 /** The cards of a group come one after another. The list is shown once none has come for this long. */
 const GATHER_MS = 150;
+const DRAIN_MS = 50;
 
 /** Hosts that give their agent's commands a pseudo-terminal say so with these variables. */
 const AGENT_SHELLS = ['GEMINI_CLI', 'CURSOR_AGENT', 'CODEX_SANDBOX', 'CODEX_THREAD_ID'];
@@ -67,9 +68,12 @@ export async function askAbout(
   signal?: AbortSignal,
 ): Promise<boolean> {
   const layout = { width: output.columns || 80, unfold: 'Choose "Show everything".' };
-  const [short, whole] = [groupText(cards, layout), groupText(cards, { ...layout, full: true })];
-  const choices = sharedChoices(cards.map((card) => cardView(card)));
-  for (let shown = short; ; shown = whole) {
+  const views = cards.map((card) => cardView(card));
+  const choices = sharedChoices(views);
+  const folds = views.some(({ content }) => content.some(({ fold }) => fold));
+  await dropTypedKeys();
+  for (let full = !folds; ; full = true) {
+    const shown = groupText(cards, { ...layout, full });
     output.write(`\n${shown}\n`);
     const question = cards.length > 1 ? `Your answer to all ${cards.length}` : 'Your answer';
     const isTall = shown.split('\n').length + MENU_ROWS > (output.rows || 24);
@@ -80,7 +84,7 @@ export async function askAbout(
         { value: 'later', label: 'Decide later' },
         ...choices.map(({ choice, label }) => ({ value: choice, label })),
         ...(cards.length > 1 ? [{ value: 'each', label: 'Answer one by one' } as const] : []),
-        ...(shown === whole ? [] : [{ value: 'show', label: 'Show everything' } as const]),
+        ...(full ? [] : [{ value: 'show', label: 'Show everything' } as const]),
       ],
       output,
       signal,
@@ -97,4 +101,13 @@ export async function askAbout(
     }
     return true;
   }
+}
+
+/** What was typed before a card appeared is no answer to it. */
+async function dropTypedKeys(): Promise<void> {
+  process.stdin.setRawMode(true).resume();
+  await sleep(DRAIN_MS);
+  // If the timer was late, the waiting input is read before this resolves.
+  await setImmediate();
+  process.stdin.setRawMode(false).pause();
 }
