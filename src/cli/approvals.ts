@@ -5,7 +5,7 @@ import { groupCards } from '../guard/card-group.js';
 import { cardText } from '../guard/card-text.js';
 import { SekishoError } from '../guard/errors.js';
 import type { Guard } from '../guard/guard.js';
-import { visible } from '../guard/visible.js';
+import { visible, visibleJson } from '../guard/visible.js';
 import { asPerson, type PersonOptions, sharedGuard } from './person.js';
 import { askAbout, hasTerminal, requireTerminal } from './terminal.js';
 
@@ -59,7 +59,7 @@ function list(cards: readonly Card[], json = false): void {
     const rules = [...new Set(reasons.map(({ code }) => code))];
     const row = { id, session, kind, tool, targets, rules, irreversible, created, expires };
     const text = `${heading(card)}\n${cardText({ ...card, targets, content: [], diff: [] })}\n`;
-    console.log(json ? JSON.stringify(row) : text);
+    console.log(json ? visibleJson(row) : text);
   }
   if (cards.length > 0 && !json) console.log('To read them in full and answer, run "sekisho approvals" in a terminal.');
 }

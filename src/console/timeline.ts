@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../guard/events.js';
-import { refText, reveal } from '../guard/reveal.js';
+import { refText, reveal, type Span } from '../guard/reveal.js';
 import type { StoredEntry } from '../guard/store.js';
-import { type Span, visible } from '../guard/visible.js';
+import { visible } from '../guard/visible.js';
 import type { Args } from '../kernel/call.js';
 import { type Mark, marksOf } from './sessions.js';
 

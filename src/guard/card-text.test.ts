@@ -4,8 +4,8 @@ import { testGuard } from '../../test/support.js';
 import { type Card, question } from './card.js';
 import { cardText, groupText } from './card-text.js';
 import { cardView } from './card-view.js';
-import { reveal } from './reveal.js';
-import { spanText, visible } from './visible.js';
+import { reveal, spanText } from './reveal.js';
+import { visible, visibleJson } from './visible.js';
 
 const shown = (text: string) => spanText(reveal(text, { lines: true }));
 const card = (parts: any, kind: any = 'call'): Card => ({
@@ -56,6 +56,15 @@ describe('values are revealed', () => {
     const spans = reveal('a\u200b'.repeat(20_000));
     expect(spans.length).toBeLessThan(2100);
     expect(spanText(spans)).toBe('a<U+200B>'.repeat(20_000));
+  });
+
+  test('Windows line ends are plain, and a return before one is not', () =>
+    expect(shown('a\r\nb\r\r\nc')).toBe('a\nb<U+000D>\nc'));
+
+  test('JSON is safe to print and means the same', () => {
+    const value = { 'k\u202e': '\x9b日本\u{e0041}\\\u200b' };
+    expect(visibleJson(value)).not.toMatch(/[\p{Cc}\p{Cf}]/u);
+    expect(JSON.parse(visibleJson(value))).toEqual(value);
   });
 
   test('one line stays one line', () => expect(visible('a\nb\u2028c')).toBe('a<U+000A>b<U+2028>c'));

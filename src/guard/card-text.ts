@@ -1,6 +1,6 @@
 import type { Card } from './card.js';
 import { type CardView, type ContentPart, cardView, type Part } from './card-view.js';
-import { type Span, spanText } from './visible.js';
+import { type Span, spanText } from './reveal.js';
 
 const SIGNS = { same: ' ', add: '+', remove: '-' };
 

@@ -1,7 +1,7 @@
 import type { Card, CardContent, CardTarget, Choice, DiffLine } from './card.js';
 import { CARD_WORDS, type CardWords, type Language } from './card-words.js';
-import { refText, reveal } from './reveal.js';
-import { type Span, spanText, visible } from './visible.js';
+import { refText, reveal, type Span, spanText } from './reveal.js';
+import { visible } from './visible.js';
 
 /** A line longer than this counts as several rows when a value is folded. */
 const ROW_WIDTH = 100;

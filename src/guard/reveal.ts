@@ -1,40 +1,52 @@
 import { domainToASCII, domainToUnicode } from 'node:url';
 import { findLinks } from '../targets/links.js';
-import { codePoint, hiddenSpans, type Span, spanText, type VisibleOptions } from './visible.js';
+import { codePoint, HIDDEN, HIDDEN_IN_LINES, type VisibleOptions, visible } from './visible.js';
 
-// Chinese, Japanese and Korean put no space around a name, so their letters end one.
-const NAME = /(?:(?![\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}])[\p{L}\p{N}\p{M}.-]){1,300}/u;
-/** Enough blanks to push what follows out of sight, or to the start of the next row. */
-const PADDING = /[\p{Zs}\t]{32,}/u;
-const SUSPECT = new RegExp(`(${PADDING.source})|${NAME.source}`, 'gu');
-const MAY_HOLD_SUSPECT = /\P{ASCII}|[xX][nN]--|[ \t]{32}/u;
-const LIKE_LATIN = /[\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Armenian}\p{sc=Cherokee}]/gu;
-/** Past this many pieces the rest is spelt out without being marked, so that no value can stall the page. */
-const MAX_SPANS = 2000;
-
-/** An argument as a person should see it, on the page and in a terminal alike: nothing in it can pass unnoticed. */
-export function reveal(text: string, options?: VisibleOptions): Span[] {
-  const spans = hiddenSpans(text, options).flatMap((span) => (span.mark ? span : suspectSpans(span.text)));
-  return spans.length > MAX_SPANS ? [...spans.slice(0, MAX_SPANS), { text: spanText(spans.slice(MAX_SPANS)) }] : spans;
+/** A piece of somebody's text, ready to show. */
+export interface Span {
+  readonly text: string;
+  /** `hidden`: the text names characters that cannot be seen. `lookalike`: it can pass for another name. */
+  readonly mark?: 'hidden' | 'lookalike';
+  /** What gives a look-alike away: its other spelling, or its foreign letters. */
+  readonly note?: string;
 }
 
-function suspectSpans(text: string): Span[] {
-  if (!MAY_HOLD_SUSPECT.test(text)) return [{ text }];
+// Chinese, Japanese and Korean put no space around a name, so their letters end one.
+const UNSPACED = /[\p{sc=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}]/u;
+const NAME = `(?:(?!${UNSPACED.source}|${HIDDEN.source})[\\p{L}\\p{N}\\p{M}.-]){1,300}`;
+/** Enough blanks to push what follows out of sight, or to the start of the next row. */
+const PADDING = /[\p{Zs}\t]{32,1000}/u;
+const suspects = (hidden: RegExp): RegExp => new RegExp(`(${hidden.source})|(${PADDING.source})|${NAME}`, 'gu');
+const [SUSPECT, SUSPECT_IN_LINES] = [suspects(HIDDEN), suspects(HIDDEN_IN_LINES)];
+const UNUSUAL = /[^ -~\n]|xn--| {32}/i;
+const LIKE_LATIN = /[\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Armenian}\p{sc=Cherokee}]/gu;
+/** Past this many pieces the card has its warning, and the rest is only spelt out, so no value can stall the page. */
+const MAX_SPANS = 2000;
+
+/** An argument as a person should see it, on the page and in a terminal alike. */
+export function reveal(text: string, options: VisibleOptions = {}): Span[] {
   const spans: Span[] = [];
   let end = 0;
-  for (const { 0: found, 1: padding, index } of text.matchAll(SUSPECT)) {
-    const name = found.replace(/\.$/, '');
-    const note = !padding && MAY_HOLD_SUSPECT.test(name) && (otherSpelling(name) ?? foreignLetters(name));
-    if (!padding && !note) continue;
-    spans.push(
-      { text: text.slice(end, index) },
-      note
-        ? { text: name, mark: 'lookalike', note }
-        : { text: `<${codePoint(found)}×${found.length}>`, mark: 'hidden' },
-    );
-    end = index + name.length;
+  for (const match of UNUSUAL.test(text) ? text.matchAll(options.lines ? SUSPECT_IN_LINES : SUSPECT) : []) {
+    const span = markedSpan(match);
+    if (!span) continue;
+    spans.push({ text: visible(text.slice(end, match.index), options) }, span);
+    end = match.index + (span.mark === 'lookalike' ? span.text : match[0]).length;
+    if (spans.length >= MAX_SPANS) break;
   }
-  return [...spans, { text: text.slice(end) }].filter((span) => span.text !== '');
+  return [...spans, { text: visible(text.slice(end), options) }].filter((span) => span.text !== '');
+}
+
+export function spanText(spans: readonly Span[]): string {
+  return spans.map(({ text, note }) => (note ? `${text}<${note}>` : text)).join('');
+}
+
+function markedSpan([found, hidden, padding]: RegExpMatchArray): Span | undefined {
+  if (hidden) return { text: `<${codePoint(hidden)}>`, mark: 'hidden' };
+  if (padding) return { text: `<${codePoint(padding)}×${padding.length}>`, mark: 'hidden' };
+  const name = found.replace(/\.$/, '');
+  const note = UNUSUAL.test(name) && (otherSpelling(name) ?? foreignLetters(name));
+  return note ? { text: name, mark: 'lookalike', note } : undefined;
 }
 
 /** An international domain has two spellings: the one that people read, and the one that is looked up. */
