@@ -20,6 +20,7 @@ const essence = ({ policy, trust, tools }) => ({ policy, trust, tools });
 test.each([
   ['a byte-order mark', `\ufeff${CLEAN}`],
   ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
+  ['CR', CLEAN.replaceAll('\n', '\r')],
   ['blank lines', `\n\n${CLEAN.replaceAll('\n', '\n  \n')}`],
   ['sections with nothing in them', `${CLEAN.replace('tools:', '  sources:\ntools:')}servers:\n  # none yet\n`],
 ])('%s changes nothing', (_, text) => {
@@ -34,6 +35,8 @@ test('an object gives the same config as a file', () => {
 });
 
 test.each([
+  [CLEAN.replace(': flow', ':\u00a0flow'), /:1: .*non-breaking/],
+  ['```yaml\n'.concat(CLEAN, '```'), /:1: .*Remove the ``` lines/],
   [CLEAN.replace('policy', 'polcy'), /:1: unknown key "polcy". Did you mean "policy"\?/],
   [CLEAN.replace('flow', 'strict'), /:1: policy cannot be "strict". Use one of: flow, rule-of-two/],
   [CLEAN.replace('targets: {', 'target: {'), /:6: tools.send_email: unknown key "target". Did you mean "targets"/],

@@ -61,11 +61,7 @@ export function loadConfig(input: string | ConfigInput = findConfig(), root: str
     own: {
       paths: [...(file ? [file] : []), ...storeFiles, copies, state, CODE],
       port: data.console.port,
-      origin: originOf(data.console),
+      origin: data.console.url && new URL(data.console.url).origin,
     },
   };
-}
-
-function originOf({ url }: { port: number; url?: string }): string | undefined {
-  return url && new URL(url).origin;
 }

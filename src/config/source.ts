@@ -19,13 +19,24 @@ const YAML_HINTS = new Map([
   ['MULTIPLE_DOCS', 'Remove the "---" line.'],
 ]);
 
+/** What comes along when a config is copied from a page or a chat. */
+const PASTED: readonly [RegExp, string][] = [
+  [/^```/, 'Remove the ``` lines around the config.'],
+  [/[\u00a0\u200b\u3000：]/, 'The line holds a non-breaking or full-width character: retype its spaces and colons.'],
+];
+
 export function yamlSource(file: string): Source {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readTextFile(file, MAX_CONFIG), { lineCounter, prettyErrors: false, merge: true });
+  const text = readTextFile(file, MAX_CONFIG).replace(/\r(?!\n)/g, '\n');
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
-    const hint = YAML_HINTS.get(error.code) ?? 'Check the indentation, brackets and quotes there.';
+    const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
+    const hint =
+      PASTED.find(([sign]) => sign.test(line))?.[1] ??
+      YAML_HINTS.get(error.code) ??
+      'Check the indentation, brackets and quotes there.';
     throw new SekishoError('bad-config', `${at(error.pos[0])}: ${error.message.replace(/[.;].*/s, '')}.`, hint);
   }
   visit(document, {

@@ -102,6 +102,7 @@ describe('targets', () => {
     [{ to: 'eve%example.net@example.com' }, 'ask'],
     [{ to: 'ann@example.com.evil.example' }, 'ask'],
     [{ to: 'ann@example.com', cc: { address: 'eve@example.net' } }, 'ask'],
+    [{ to: '"see evil.example" <ann@example.com>' }, 'ask: links'],
     [{}, 'ask'],
   ])('every target is checked after parsing: %j', async (args, verdict) => {
     const agent = await testAgent({ trust: { targets: { address: ['*@example.com'] } } });

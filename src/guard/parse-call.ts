@@ -67,7 +67,12 @@ export function audienceOf({ audience }: Contract): Located[] {
 /** The arguments that say what and not who, where or which. */
 export function contentOf({ given, contract }: ParsedCall): [arg: string, value: unknown][] {
   const named = { ...contract.targets, ...contract.attachments };
-  return Object.entries(given.args).filter(([arg, value]) => value != null && !Object.hasOwn(named, arg));
+  // A display name or a comment in an address header is sent too, and can say anything.
+  const saysMore = (arg: string, value: unknown): boolean =>
+    named[arg] === 'address' && [...stringsIn(value)].some((text) => /[<(":]/.test(text));
+  return Object.entries(given.args).filter(
+    ([arg, value]) => value != null && (!Object.hasOwn(named, arg) || saysMore(arg, value)),
+  );
 }
 
 /** Whether the call names Sekisho's config, store or console. */
