@@ -19,6 +19,10 @@ export interface ModelOptions {
   readonly maxRetries?: number;
 }
 
+interface TextOptions extends ModelOptions {
+  readonly schema?: object;
+}
+
 const TIMEOUT_MS = 120_000;
 
 const FAULTS = {
@@ -41,9 +45,12 @@ export class ModelError extends SekishoError {
   }
 }
 
-/** Throws a `ModelError`, or the signal's reason if the caller gave up. */
-export function askText(model: Model, prompt: Prompt, options: ModelOptions = {}): Promise<string> {
-  return ask(model, prompt, undefined, options);
+/** With a `schema`, the provider is asked for structured output, but the text is not checked against it. */
+export function askText(model: Model, prompt: Prompt, options: TextOptions = {}): Promise<string> {
+  return callModel(
+    (signal) => (typeof model === 'function' ? model(prompt, signal) : generate(model, prompt, signal, options)),
+    options,
+  );
 }
 
 /** As `askText`, with the provider's structured output. The answer is checked against the schema of an object. */
@@ -53,7 +60,7 @@ export async function askJson(
   schema: object,
   options: ModelOptions = {},
 ): Promise<unknown> {
-  return jsonAnswer(await ask(model, prompt, schema, options), schema);
+  return jsonAnswer(await askText(model, prompt, { ...options, schema }), schema);
 }
 
 export function jsonAnswer(text: string, schema: object): unknown {
@@ -74,7 +81,11 @@ export function unfenced(text: string): string {
   return (start < 0 || end < 0 ? lines : lines.slice(start + 1, end)).join('\n');
 }
 
-async function ask(model: Model, prompt: Prompt, schema: object | undefined, options: ModelOptions): Promise<string> {
+/** Throws a `ModelError` if the work fails or takes too long, and the signal's reason if the caller gave up. */
+export async function callModel<T>(
+  work: (signal: AbortSignal) => T | Promise<T>,
+  options: ModelOptions = {},
+): Promise<T> {
   options.signal?.throwIfAborted();
   const stop = new AbortController();
   const abort = (): void => stop.abort();
@@ -83,9 +94,7 @@ async function ask(model: Model, prompt: Prompt, schema: object | undefined, opt
   // A model that ignores its signal must not hold the caller up.
   const stopped = new Promise<never>((_, reject) => stop.signal.addEventListener('abort', reject));
   try {
-    const answer =
-      typeof model === 'function' ? model(prompt, stop.signal) : generate(model, prompt, schema, stop.signal, options);
-    return await Promise.race([answer, stopped]);
+    return await Promise.race([work(stop.signal), stopped]);
   } catch (cause) {
     options.signal?.throwIfAborted();
     if (cause instanceof SekishoError) throw cause;
@@ -99,9 +108,8 @@ async function ask(model: Model, prompt: Prompt, schema: object | undefined, opt
 async function generate(
   model: LanguageModel,
   { system, prompt }: Prompt,
-  schema: object | undefined,
   abortSignal: AbortSignal,
-  { maxRetries }: ModelOptions,
+  { maxRetries, schema }: TextOptions,
 ): Promise<string> {
   // Loaded late: a program that reads nothing with a model should not wait for the SDK.
   const { generateText, jsonSchema, Output } = await import('ai');
@@ -119,9 +127,14 @@ async function generate(
     // OpenAI's strict mode refuses any schema with an optional field.
     providerOptions: { openai: { strictJsonSchema: false } },
   });
+  checkFinish(finishReason);
+  return text;
+}
+
+/** Throws unless the model ended its answer by itself. */
+export function checkFinish(finishReason: string): void {
   if (finishReason === 'content-filter') throw new ModelError('model-refused');
   if (finishReason === 'length') throw new ModelError('model-malformed');
-  return text;
 }
 
 function faultOf(error: unknown): ModelFault {
