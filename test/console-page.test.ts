@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { startConsole } from '../src/console/server.js';
+import { newKey } from '../src/console/sign-in.js';
 import { question } from '../src/guard/card.js';
 import { hijacked, inTerminal, launchChromium, PATIENCE, project } from './console-support.js';
 
@@ -59,6 +60,21 @@ test('a person starts the console, opens its link and approves a waiting call, w
   terminal.type('\x03');
   expect(await terminal.exit).toBe(0);
   await sees('The console is not answering');
+});
+
+test('a member of a team signs in with a personal key and sees only their own cards', async () => {
+  const { key, hash } = newKey();
+  const { page, click, sees, guard, send } = await open({ console: { keys: { ann: hash } } });
+  await send('for-local@example.net');
+  await (await hijacked(guard, { id: 'hers', user: 'ann' })).send('for-ann@example.net');
+  await click('Sign out');
+  await page.getByLabel('Your personal key').fill('wrong');
+  await click('Sign in');
+  await sees('not valid');
+  await page.getByLabel('Your personal key').fill(key);
+  await click('Sign in');
+  await sees('for-ann@example.net');
+  expect(await page.locator('article').count()).toBe(1);
 });
 
 test('a refusal reaches the agent with its note', async () => {
