@@ -1,0 +1,127 @@
+import { resolve } from 'node:path';
+import { unescape as percentDecoded } from 'node:querystring';
+import type { Args } from '../kernel/call.js';
+import { type Contract, NO_CONTRACT } from '../kernel/contract.js';
+import { parsePath } from '../targets/path.js';
+import { type BuiltIn, type Described, type Place, searched } from './described.js';
+import type { Search } from './search.js';
+import { describeShell, type ShellCall } from './shell/describe.js';
+
+/** The kinds of tool that coding agents have. Each host's file says which of its tools is which. */
+
+const CONTENT = ['untrusted', 'private'] as const;
+const READ: Contract = { reads: CONTENT, effect: 'none' };
+export const WRITE: Contract = { reads: [], effect: 'write' };
+export const DELETE: Contract = { reads: [], effect: 'irreversible' };
+
+/** The values of whichever of these arguments are given. */
+export function valuesOf(args: Args, fields: string): unknown[] {
+  return fields.split(' ').flatMap((field) => (args[field] === '' ? [] : (args[field] ?? [])));
+}
+
+/** Hosts variously trim a path, drop a leading `@` and decode `%2e`, so every such reading is a target. */
+function spellings(path: unknown): unknown[] {
+  if (typeof path !== 'string') return [path];
+  const trimmed = path.trim();
+  return [...new Set([path, ...[trimmed, trimmed.replace(/^@[\\/]?/, '')].flatMap((it) => [it, percentDecoded(it)])])];
+}
+
+/** A tool whose targets are the paths in these arguments. */
+export function onFiles(contract: Contract, fields: string): BuiltIn {
+  return (args) => {
+    const given = fields.split(' ').filter((field) => valuesOf(args, field).length > 0);
+    return {
+      contract: { ...contract, targets: Object.fromEntries(given.map((field) => [field, 'path'])) },
+      derived: Object.fromEntries(given.map((field) => [field, valuesOf(args, field).flatMap(spellings)])),
+    };
+  };
+}
+
+function reading(paths: readonly unknown[], secret = false): Described {
+  const reads = secret ? ([...CONTENT, 'secret'] as const) : CONTENT;
+  return { contract: { ...READ, reads, targets: { paths: 'path' } }, derived: { paths } };
+}
+
+/** Reads a file, or lists the names in a folder. */
+export function read(fields: string): BuiltIn {
+  return (args, { cwd }) => {
+    const paths = valuesOf(args, fields).flatMap(spellings);
+    return reading(paths.length > 0 ? paths : [cwd]);
+  };
+}
+
+/** Reads these files, and every file under those that are folders. */
+export function searching(paths: readonly unknown[], how: Omit<Search, 'folder'>, place: Place): Described {
+  const all = paths.length > 0 ? paths.flatMap(spellings) : [place.cwd];
+  const folders = all.flatMap((path) => parsePath(String(path), place.cwd) ?? []);
+  const { secret, own } = searched(
+    folders.map(({ real }) => ({ ...how, folder: real })),
+    place,
+  );
+  return reading([...all, ...own], secret);
+}
+
+/** A search by ripgrep. One argument may hold several globs. */
+export function grep(pathFields: string, globFields: string): BuiltIn {
+  return (args, place) => {
+    const globs = valuesOf(args, globFields).flatMap((glob) => String(glob).split(/\s+|,(?![^{]*\})/));
+    return searching(
+      valuesOf(args, pathFields),
+      { globs: globs.filter(Boolean), skipsIgnored: !args.no_ignore },
+      place,
+    );
+  };
+}
+
+export function fetching(url: readonly unknown[], args?: Args): Described {
+  return { contract: { reads: ['untrusted'], effect: 'fetch', targets: { url: 'url' } }, derived: { url }, args };
+}
+
+export const webFetch: BuiltIn = ({ url }) => fetching([url], { url });
+
+export const webSearch: BuiltIn = () => ({
+  contract: { reads: ['untrusted'], effect: 'send', audience: 'web-search' },
+});
+
+/** Shows the model something that others may have written, and changes nothing. */
+export const shows: BuiltIn = () => ({ contract: READ });
+
+export const inert: BuiltIn = () => undefined;
+
+export function shell(
+  command: unknown,
+  place: Place,
+  how: Omit<ShellCall, 'command'> & { readonly folder?: unknown } = {},
+): Described {
+  if (typeof command !== 'string') return { contract: NO_CONTRACT };
+  const cwd = typeof how.folder === 'string' ? resolve(place.cwd, how.folder) : place.cwd;
+  return { ...describeShell({ ...how, command }, { ...place, cwd }), cwd };
+}
+
+export function outsideSandbox(place: Place): Place {
+  return { ...place, settings: { ...place.settings, sandboxed: false } };
+}
+
+/** A patch in the format of `apply_patch`. Every line that could be read as a file's header counts as one. */
+export function patch(fields: string): BuiltIn {
+  return (args) => {
+    const headers = valuesOf(args, fields)
+      .join('\n')
+      .matchAll(/\*\*\* (Add File|Update File|Delete File|Move to):([^\n]*)/g);
+    const files = [...headers].map(([, action, path = '']) => ({ action, path: path.replace(/^ |\r$/g, '') }));
+    // The host trims what Unicode calls white space, which is not quite what `trim` removes.
+    const paths = files.flatMap(({ path }) => [path, path.replaceAll('\u0085', ' ').trim()]);
+    return {
+      contract: {
+        ...(files.some(({ action }) => action === 'Delete File') ? DELETE : WRITE),
+        targets: { paths: 'path' },
+      },
+      derived: { paths: [...new Set(paths)] },
+    };
+  };
+}
+
+/** A table of tools, from lists of names separated by spaces. */
+export function toolTable(groups: Readonly<Record<string, BuiltIn>>): ReadonlyMap<string, BuiltIn> {
+  return new Map(Object.entries(groups).flatMap(([names, tool]) => names.split(' ').map((name) => [name, tool])));
+}

@@ -1,0 +1,44 @@
+import type { Settings } from '../guard/settings.js';
+import type { Args } from '../kernel/call.js';
+import type { Contract } from '../kernel/contract.js';
+import { isWithin, realPath } from '../targets/path.js';
+import { reachesKeys, type Search } from './search.js';
+
+/** Where a host's tool is called. */
+export interface Place {
+  readonly cwd: string;
+  readonly settings: Pick<Settings, 'own' | 'root' | 'sandboxed'>;
+  /** The call's label is already stored, so no folder needs to be looked through again. */
+  readonly labelled?: boolean;
+}
+
+/** One call of a host's own tool, as the guard needs it. */
+export interface Described {
+  readonly contract: Contract;
+  /** The arguments that bear on what the call does, where the tool has others that a retry may word differently. */
+  readonly args?: Args;
+  readonly derived?: Args;
+  readonly cwd?: string;
+  /** It runs code, and all that it does stays in the host's sandbox. */
+  readonly sandboxed?: boolean;
+  /** A yes in the host's prompt may stand for the same command again. */
+  readonly repeatable?: boolean;
+  /** It downloads something and runs a program, so untrusted data reaches it even in a clean session. */
+  readonly runsDownload?: boolean;
+}
+
+/** Undefined for a tool that only keeps the agent's own notes or talks to the user: there is nothing to decide. */
+export type BuiltIn = (args: Args, place: Place) => Described | undefined;
+
+/** What reading whole folders adds to a call: whether it meets keys, and the files of Sekisho's that it would reach. */
+export function searched(
+  searches: readonly Search[],
+  { settings, labelled }: Place,
+): { secret: boolean; own: string[] } {
+  const distinct = labelled ? [] : [...new Map(searches.map((each) => [JSON.stringify(each), each])).values()];
+  // A search of the project may pass over the config, which holds no secret. A search from elsewhere has no such excuse.
+  const outside = distinct.map(({ folder }) => realPath(folder)).filter((folder) => !isWithin(folder, settings.root));
+  const state = settings.own.paths.filter((path) => !isWithin(path, settings.root));
+  const own = state.filter((path) => outside.some((folder) => isWithin(path, folder)));
+  return { secret: own.length === 0 && reachesKeys(distinct), own };
+}

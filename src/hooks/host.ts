@@ -1,0 +1,96 @@
+import { SekishoError } from '../guard/errors.js';
+import type { Status } from '../guard/events.js';
+import type { Args } from '../kernel/call.js';
+import { isRecord } from '../targets/fields.js';
+import type { BuiltIn } from './described.js';
+
+/** A tool call as a host announces it. */
+export interface ToolUse {
+  /** The name that the model uses. */
+  readonly tool: string;
+  readonly args: Args;
+  /** The host's id for the call, if it has one. */
+  readonly id?: string;
+  /** For an MCP tool: the name that it has on its server, and the host's name for that server if it tells. */
+  readonly mcp?: { readonly name: string; readonly server?: string };
+}
+
+export type Happening =
+  | { readonly type: 'start'; readonly continues: boolean }
+  | {
+      readonly type: 'prompt';
+      /** Absent when no person wrote it. */
+      readonly text?: string;
+      /** Files that the host shows the model along with it. */
+      readonly files?: readonly string[];
+      /** The host shows the model something else along with it. */
+      readonly hasExtras?: boolean;
+    }
+  | { readonly type: 'subagent' }
+  | { readonly type: 'before'; readonly use: ToolUse; readonly canAsk?: boolean }
+  | { readonly type: 'after'; readonly use: ToolUse; readonly status: Status; readonly result?: unknown };
+
+/** What a hook was called for, in words common to all hosts. */
+export type HookEvent = Happening & {
+  readonly session: string;
+  readonly cwd: string;
+  readonly transcript?: string;
+};
+
+export type Decision = { readonly verdict: 'pass' } | { readonly verdict: 'ask' | 'deny'; readonly reason: string };
+
+/** One coding agent's hook protocol and its own tools. It holds no policy. */
+export interface Host {
+  readonly name: string;
+  readonly tools: ReadonlyMap<string, BuiltIn>;
+  /** Undefined for an event that has no bearing on any label or call. Throws if the input is malformed. */
+  read(input: Args): HookEvent | undefined;
+  /** The JSON to print, if any. */
+  reply(decision: Decision, input: Args): unknown;
+}
+
+export function malformed(problem: string): SekishoError {
+  return new SekishoError(
+    'bad-hook-input',
+    `The hook's input ${problem}.`,
+    'Check that the hook is set up for this host.',
+  );
+}
+
+export function optionalText(input: Args, field: string): string | undefined {
+  const value = input[field];
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+export function text(input: Args, field: string): string {
+  const value = optionalText(input, field);
+  if (value === undefined) throw malformed(`has no text in "${field}"`);
+  return value;
+}
+
+export function record(input: Args, field: string): Args {
+  const value = input[field];
+  if (!isRecord(value)) throw malformed(`has no object in "${field}"`);
+  return value;
+}
+
+/** The fields that Claude Code, Codex and Gemini CLI share. */
+export function located(input: Args, happening: Happening | undefined): HookEvent | undefined {
+  return (
+    happening && {
+      ...happening,
+      session: text(input, 'session_id'),
+      cwd: optionalText(input, 'cwd') ?? process.cwd(),
+      transcript: optionalText(input, 'transcript_path'),
+    }
+  );
+}
+
+export function started({ source }: Args): Happening {
+  return { type: 'start', continues: source !== 'startup' && source !== 'clear' };
+}
+
+/** An event that is not listed might stand before a call, so it blocks. */
+export function ignored(input: Args, harmless: RegExp): undefined {
+  if (!harmless.test(text(input, 'hook_event_name'))) throw malformed('is for an event that Sekisho does not know');
+}

@@ -1,0 +1,132 @@
+import { randomUUID } from 'node:crypto';
+import type { Card } from '../guard/card.js';
+import { digestOf } from '../guard/digest.js';
+import type { Guard } from '../guard/guard.js';
+import { GATEWAY_NAME, handOver } from '../guard/handover.js';
+import { dismiss, presume } from '../guard/hosted.js';
+import { rowKey } from '../guard/keys.js';
+import { refusalText } from '../guard/refusal.js';
+import type { Session } from '../guard/session.js';
+import { visible } from '../guard/visible.js';
+import { labelOf } from '../kernel/label.js';
+import { isRecord } from '../targets/fields.js';
+import { callOf, mcpValue } from './calls.js';
+import type { Place } from './described.js';
+import type { Decision, Happening, Host, ToolUse } from './host.js';
+
+/** One run of a hook. */
+export interface Visit {
+  readonly host: Host;
+  readonly guard: Guard;
+  readonly session: Session;
+  readonly place: Place;
+  /** The same session, for a call that runs outside the sandbox that the config speaks of. */
+  unsandboxed(): Promise<Visit>;
+}
+
+/** What the hook before a call leaves for the hook after it. */
+interface Pending {
+  readonly id: string;
+  /** Names the tool and its arguments, which a person may edit in the host's prompt. */
+  readonly use: string;
+  /** The call was left to the host's prompt, with this card beside it. */
+  readonly asked?: { readonly card: string; readonly digest: string; readonly repeatable: boolean };
+  /** The call was left to the gateway, with a note in this row. */
+  readonly note?: string;
+}
+
+const PASS: Decision = { verdict: 'pass' };
+const WHERE = 'The user can approve it with "sekisho approvals" or "sekisho console", in a terminal of their own.';
+
+const nameOf = ({ tool, args }: ToolUse): string => digestOf([tool, args]);
+const prefixOf = (session: Session): string => `${rowKey('pending', session.id)}/`;
+const keyOf = (session: Session, use: ToolUse): string =>
+  prefixOf(session) + digestOf(use.id ? [use.id, use.tool] : nameOf(use));
+
+export async function beforeTool(visit: Visit, { use, canAsk }: Happening & { type: 'before' }): Promise<Decision> {
+  // One hook may be installed twice, and some hosts give no id or reuse one, so the id is made unique here.
+  const pending: Pending = { id: `${use.id ?? use.tool}/${randomUUID().slice(0, 8)}`, use: nameOf(use) };
+  const row = (more: Partial<Pending>) => ({
+    key: keyOf(visit.session, use),
+    value: JSON.stringify({ ...pending, ...more }),
+  });
+  if (use.mcp?.server === GATEWAY_NAME) {
+    const note = await handOver(visit.guard, visit.session, use.mcp.name, use.args);
+    await visit.guard.store.commit({ writes: [row({ note })], entries: [] });
+    return PASS;
+  }
+  const described = callOf(visit.host, use, visit.session.id, visit.place, visit.guard.rules);
+  if (!described) return PASS;
+  const { call, sandboxed, repeatable = false, runsDownload } = described;
+  const { guard, session } = call.contract?.executes && !sandboxed ? await visit.unsandboxed() : visit;
+  if (runsDownload) await session.observe(labelOf(['untrusted'], 'a download'), 'a download');
+  const { verdict, card } = await session.admit({ ...call, id: pending.id });
+  if (verdict.verdict === 'allow') {
+    await presume(guard, session, call, true, () => row({}));
+    return PASS;
+  }
+  if (!card || !canAsk)
+    return { verdict: 'deny', reason: refusalText(verdict, card !== undefined) + (card ? `\n${WHERE}` : '') };
+  const repeats = repeatable && card.choices.includes('session');
+  await presume(guard, session, call, false, (digest) =>
+    row({ asked: { card: card.id, digest, repeatable: repeats } }),
+  );
+  return { verdict: 'ask', reason: question(card, repeats, sandboxed) };
+}
+
+/** The host shows the call itself. This adds where it really leads, why it is in doubt, and how far a yes reaches. */
+function question({ reasons, targets }: Card, repeats: boolean, sandboxed = false): string {
+  const places = targets.slice(0, 10).flatMap(({ kind, value }) => {
+    if (kind === 'url' && URL.canParse(value)) return [`Goes to: ${new URL(value).host}`];
+    return kind === 'path' ? [`Changes: ${value}`] : [];
+  });
+  const until = sandboxed ? 'for the rest of this session' : 'until the project is next edited';
+  const reach = repeats ? [`A yes also allows this exact command ${until}.`] : [];
+  return ['Sekisho asks:', ...reasons.map(({ message }) => message), ...places, ...reach]
+    .map((line) => visible(line))
+    .join('\n');
+}
+
+export async function afterTool(visit: Visit, { use, status, result }: Happening & { type: 'after' }): Promise<void> {
+  const { host, guard, session, place } = visit;
+  const key = keyOf(session, use);
+  const stored = (await guard.store.read([key])).get(key);
+  const { id = use.id ?? randomUUID(), use: announced, asked, note }: Partial<Pending> = JSON.parse(stored ?? '{}');
+  const isSame = announced === nameOf(use);
+  // A note that nobody took means that the gateway did not label the result, so it is labelled here.
+  const isLabelled = note !== undefined && (await guard.store.read([note])).size === 0;
+  const described = isLabelled ? undefined : callOf(host, use, session.id, { ...place, labelled: isSame }, guard.rules);
+  if (described) {
+    const value = use.mcp ? mcpValue(result) : result;
+    const failed = status === 'failed' || (isRecord(result) && result.isError === true);
+    // A command that fails may have done anything before it did.
+    const ending = failed && described.call.contract?.executes ? 'unknown' : failed ? 'failed' : status;
+    await session.record({ ...described.call, id }, { status: ending, value });
+  }
+  // The call ran, so the person said yes in the host's prompt.
+  if (asked && isSame && status !== 'unknown')
+    await guard.approvals.answer(
+      asked.card,
+      { choice: asked.repeatable ? 'session' : 'once' },
+      { user: session.user, via: host.name },
+    );
+  if (stored !== undefined) await forget(visit, new Map([[key, stored]]));
+}
+
+/** Clears what is left of calls that the host never reported, as when the person said no in its prompt. */
+export async function forgetUnreported(visit: Visit): Promise<void> {
+  const rows = await visit.guard.store.list(prefixOf(visit.session));
+  if (rows.size > 0) await forget(visit, rows);
+}
+
+function forget({ guard, session }: Visit, rows: ReadonlyMap<string, string>): Promise<void> {
+  const left = [...rows.values()].map((text): Pending => JSON.parse(text));
+  const keys = [...rows.keys(), ...left.flatMap(({ note }) => note ?? [])];
+  const digests = left.flatMap(({ asked }) => asked?.digest ?? []);
+  return dismiss(
+    guard,
+    session,
+    digests,
+    keys.map((key) => ({ key, value: null })),
+  );
+}
