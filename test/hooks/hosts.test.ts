@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { describe, expect, test } from 'vitest';
@@ -120,8 +120,9 @@ describe("the host's own prompt", () => {
   test('a yes to a test run lasts until the next edit, and a yes to a push does not last', async () => {
     const it = agent('claude-code', (await hookProject('start: [untrusted]')).root);
     for (const command of ['git push', 'npm test']) {
-      expect(it.before(it.shell(command)).reason.includes('A yes also allows')).toBe(command === 'npm test');
-      it.after(it.shell(command));
+      const use = it.shell(command);
+      expect(it.before(use).reason.includes('A yes also allows')).toBe(command === 'npm test');
+      it.after(use);
     }
     expect(it.run(it.shell('npm test'))).toBe('allow');
     expect(it.run(it.shell('git push'))).toBe('ask');
@@ -228,7 +229,8 @@ test("Cursor's call is decided once when it also runs Claude Code's hooks", asyn
     command: 'make',
   });
   expect(sekisho(['hook', 'claude-code'], { input }).stdout).toContain('"permission":"deny"');
-  sekisho(['init', '--host', 'cursor', '--yes'], { cwd: root, env: { ...process.env, HOME: tempFolder() } });
+  mkdirSync(join(root, '.cursor'));
+  writeFileSync(join(root, '.cursor/hooks.json'), '{"hooks":{"preToolUse":[{"command":"sekisho hook cursor -c x"}]}}');
   expect(sekisho(['hook', 'claude-code'], { input }).stdout).toContain('"permission":"allow"');
   expect(sekisho(['hook', 'cursor'], { input }).stdout).toContain('"permission":"deny"');
 });
