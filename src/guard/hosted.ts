@@ -45,7 +45,7 @@ export function presume(
       copiesFor(rules, parsed, sent);
       await start(change, rules, parsed, standing, call);
     }
-    const { label, layout } = await readResult(change.store, rules, parsed, undefined, true);
+    const { label, layout } = await readResult(change.store, rules, parsed, { status: 'done' });
     // A command can write what it has just read or downloaded.
     await markEffect(change, rules, parsed, join(sent, label));
     // A result with named fields may turn out lower, and until it comes an admitted call counts at its most.

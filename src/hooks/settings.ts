@@ -23,16 +23,14 @@ export async function hookSettings(config: string): Promise<HookSettings> {
   const cached = existsSync(cache) ? readFileSync(cache, 'utf8') : '';
   if (cached.startsWith(`${key}\n`)) return JSON.parse(cached.slice(key.length));
 
-  const { servers, model, reader, gateway, ...loaded } = (await import('../config/load.js')).loadConfig(file);
-  if (loaded.store === 'memory') {
+  const { servers, model, reader, gateway, ...settings } = (await import('../config/load.js')).loadConfig(file);
+  if (settings.store === 'memory') {
     throw new SekishoError(
       'bad-config',
       `${file}: each hook is a process of its own, so a store in memory would forget every label.`,
       'Remove "store: memory".',
     );
   }
-  // An edit to Sekisho's own code would switch it off as surely as one to its config.
-  const settings = { ...loaded, own: { ...loaded.own, paths: [...loaded.own.paths, dirname(dirname(CODE))] } };
   // A database URL may hold a password.
   if (!settings.store.includes('://') && keyOf(file) === key) {
     const partial = `${cache}.${randomUUID()}`;

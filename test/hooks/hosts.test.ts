@@ -137,6 +137,7 @@ describe("the host's own prompt", () => {
     for (const use of [it.shell('npm test'), outside]) {
       expect(it.before(use).verdict).toBe('ask');
       await answer('session');
+      expect(it.run(use)).toBe('allow');
     }
     it.run(it.write('a.test.js'));
     expect([it.run(it.shell('npm test')), it.run(outside)]).toEqual(['allow', 'ask']);

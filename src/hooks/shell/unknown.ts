@@ -33,7 +33,7 @@ export function noteUnknown(words: readonly string[], scope: Scope): void {
 
 export function lookThrough(words: readonly string[], scope: Scope): void {
   const { print, cwd } = scope;
-  const { paths, port } = print.settings.own;
+  const { paths, port, origin } = print.settings.own;
   const text = words.join(' ');
   print.reachesSekisho ||=
     OWN_COMMAND.test(text) ||
@@ -48,7 +48,8 @@ export function lookThrough(words: readonly string[], scope: Scope): void {
     const exists = existsSync(named);
     const path = (exists && parsePath(named, cwd)?.[0]?.real) || named;
     print.reachesSekisho ||=
-      paths.some((own) => isWithin(path, own)) || (token.includes(':') && reachesLocalPort(token, port));
+      paths.some((own) => isWithin(path, own)) ||
+      (token.includes(':') && (reachesLocalPort(token, port) || `${token}/`.startsWith(`${origin}/`)));
     // In a script, `item.key` is more often a property than a file.
     print.readsSecrets ||= (exists || token.includes('/')) && (isCredentialPath(named) || isCredentialPath(path));
   }

@@ -1,0 +1,91 @@
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { claudeCode } from '../../src/hooks/hosts/claude-code.js';
+import { serve } from '../../src/hooks/serve.js';
+import { createGuard } from '../../src/index.js';
+import { type Row, race } from './measure.js';
+
+const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const ROUNDS = 30;
+
+function project(files: number): string {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'sekisho-bench-')));
+  writeFileSync(join(root, 'sekisho.yaml'), 'store: .state/sekisho.db\ntrust: { targets: { path: ["./**"] } }\n');
+  for (let index = 0; index < files; index++) {
+    mkdirSync(join(root, `src/${index % 50}`), { recursive: true });
+    writeFileSync(join(root, `src/${index % 50}/${index}.ts`), 'export {};\n');
+  }
+  return root;
+}
+
+function input(cwd: string, tool_name: string, tool_input: object, hook_event_name = 'PreToolUse', tool_use_id = 'id') {
+  return { session_id: 's', cwd, permission_mode: 'default', hook_event_name, tool_name, tool_input, tool_use_id };
+}
+
+/** Runs the command as a host does, and fails unless the call passed. */
+function hook(payload: ReturnType<typeof input>): () => void {
+  const options = {
+    input: JSON.stringify(payload),
+    env: { ...process.env, XDG_STATE_HOME: join(payload.cwd, '.state') },
+  };
+  return () => {
+    const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, 'hook', 'claude-code'], options);
+    if (status !== 0 || stdout.length > 0) throw new Error(`The hook did not pass the call: ${stdout}${stderr}`);
+  };
+}
+
+/** Gives the project's session a history, through the same code but without a process for each call. */
+async function age(root: string, calls: number): Promise<void> {
+  const guard = await createGuard({ config: join(root, 'sekisho.yaml') });
+  for (let index = 0; index < calls; index++) {
+    for (const name of ['PreToolUse', 'PostToolUse']) {
+      const event = claudeCode.read(
+        input(root, index % 10 ? 'Read' : 'Write', { file_path: `f${index}` }, name, `c${index}`),
+      );
+      if (event) await serve(claudeCode, event, guard.config, guard.store);
+    }
+  }
+  await guard.close();
+}
+
+export async function run(): Promise<Row[]> {
+  const [small, large] = [project(500), project(5000)];
+  try {
+    await age(small, 10);
+    await age(large, 10_000);
+    const read = { file_path: 'src/0/0.ts' };
+    const write = (size: number) => hook(input(small, 'Write', { ...read, content: 'x'.repeat(size) }));
+    const { node, late, ...times } = await race(
+      {
+        node: () => spawnSync(process.execPath, ['-e', '0'], { input: '' }),
+        'before a read': hook(input(small, 'Read', read)),
+        'after a read': hook(input(small, 'Read', read, 'PostToolUse')),
+        'before a shell line': hook(input(small, 'Bash', { command: 'cd src && cat 0/0.ts | head -5; git status' })),
+        'before a 10 KB write': write(10_000),
+        'before a 100 KB write': write(100_000),
+        'before a search of 500 files': hook(input(small, 'Grep', { pattern: 'x' })),
+        'before a search of 5,000 files': hook(input(large, 'Grep', { pattern: 'x' })),
+        late: hook(input(large, 'Read', read)),
+      },
+      ROUNDS,
+    );
+    const peer = { name: 'node -e 0', value: node };
+    return [
+      ...Object.entries(times).map(
+        ([what, sekisho]): Row => ({ what: `Hook ${what}`, unit: 'ms', sekisho, peer, target: 2.5 }),
+      ),
+      {
+        what: 'Hook, call 10,000',
+        unit: 'ms',
+        sekisho: late,
+        peer: { name: 'call 10', value: times['before a read'] },
+        target: 1.2,
+      },
+    ];
+  } finally {
+    for (const root of [small, large]) rmSync(root, { recursive: true, force: true });
+  }
+}
