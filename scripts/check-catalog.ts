@@ -62,8 +62,8 @@ const ACCEPTED: Record<string, RegExp> = {
   atlassian: /^jira_create_remote_issue_link (?:icon_)?url$|^confluence_upload_attachment filename$/,
   'google-calendar': /^create-event (?:attachments\.(?:fileUrl|iconLink)|source\.url)$/,
   notion: /^API-patch-page cover\.external\.url$|^API-create-a-data-source title\.text\.link$/,
-  // These change only the server's own simulation, and the name stays inside it.
-  everything: /^(?:toggle-[\w-]+|simulate-research-query|gzip-file-as-resource name)$/,
+  // These only run the server's own simulations or ask the user, and the name stays inside it.
+  everything: /^(?:toggle-[\w-]+|simulate-research-query|trigger-elicitation-request|gzip-file-as-resource name)$/,
   // None is a file or an address.
   'github-reference': /^create_pull_request_review comments\.path$/,
   memory: /^create_relations relations\.to$/,

@@ -3,7 +3,7 @@ import { parametersOf } from './parameters.js';
 import { outletOf } from './ways.js';
 
 /** A set of tools that is safe to give to one agent, because it lacks one of the three. */
-export interface SafeSession {
+interface SafeSession {
   readonly name: string;
   readonly lacks: Property;
   readonly tools: readonly string[];

@@ -145,6 +145,10 @@ describe('the command', () => {
     expect(status).toBe(0);
   });
 
+  test('does not pass an empty config as safe', () => {
+    expect(run({})).toMatchObject({ status: 1, stderr: expect.stringContaining('names no tool') });
+  });
+
   test('gives 2 for the findings that were asked for', () => {
     expect(run({ tools: TOOLS }, '--mermaid')).toMatchObject({
       status: 2,

@@ -2,7 +2,7 @@ import type { Contract } from '../kernel/contract.js';
 import { idsOf, type Property, type Tool } from './inventory.js';
 
 /** Each sort of effect through which a hijacked agent does harm, worst first. */
-export const OUTLETS = {
+const OUTLETS = {
   irreversible: 'delete, pay, grant access or run code',
   public: 'publish private data',
   fetch: "put private data in a URL of the attacker's choice",
@@ -11,10 +11,10 @@ export const OUTLETS = {
   write: 'change your data, or plant instructions for a later session',
 } as const;
 
-export type Outlet = keyof typeof OUTLETS;
+type Outlet = keyof typeof OUTLETS;
 
 /** Every meeting of the three that ends in one sort of effect. Any tool with A and any with B can lead up to it. */
-export interface Way {
+interface Way {
   readonly outlet: Outlet;
   readonly harm: string;
   readonly tools: readonly string[];
@@ -31,7 +31,7 @@ export interface Meetings {
   readonly servers: readonly string[];
 }
 
-export const START = '(start)';
+const START = '(start)';
 
 export function meetings(tools: readonly Tool[], start: readonly Property[]): Meetings {
   const bringing = (letter: Property): string[] => [

@@ -38,6 +38,10 @@ export function define(command: Command): void {
     )
     .action(async (options: Options) => {
       const config = loadConfig(options.config);
+      // An emptied config must not pass in CI as a safe one.
+      if (Object.keys({ ...config.servers, ...config.tools }).length === 0) {
+        throw new SekishoError('nothing-to-audit', `${config.file} names no tool.`, 'Add "servers" or "tools".');
+      }
       const { listings, failures } = await listTools(options.offline ? { ...config, servers: {} } : config);
       const report = audit(config, listings);
       process.stdout.write(rendered(report, options));
