@@ -43,10 +43,11 @@ export class Page {
   tools(indent: string, ids: readonly string[]): void {
     const groups = [...groupBy(ids, (id) => splitName(id)[0])];
     const shown = this.look.all ? groups : groups.slice(0, MAX_NAMES);
-    const column = Math.max(...shown.map(([server]) => visible(server).length));
+    const titleOf = (server: string): string => visible(server) || (groups.length > 1 ? '(own)' : '');
+    const column = Math.max(...shown.map(([server]) => titleOf(server).length));
     for (const [server, own] of shown) {
       const names = this.cut(own, ids.length <= MAX_NAMES ? MAX_NAMES : 3, (id) => splitName(id)[1]);
-      this.text(indent + (column > 0 ? `${visible(server).padEnd(column)}  ` : ''), names.join(', '), 'dim');
+      this.text(indent + (column > 0 ? `${titleOf(server).padEnd(column)}  ` : ''), names.join(', '), 'dim');
     }
     if (shown.length < groups.length) this.text(indent, `and ${groups.length - shown.length} more servers`, 'dim');
   }
