@@ -81,13 +81,17 @@ export function inTerminal(args: string[], { cwd, env = {}, script = CLI }: any)
   };
 }
 
-export function launchChromium() {
+export function chromiumPath(): string {
   const folders = (process.env.PATH ?? '').split(delimiter);
   const found = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
     folders.map((it) => join(it, name)),
   );
   const executablePath = process.env.CHROMIUM ?? found.find((file) => existsSync(file));
   if (!executablePath) throw new Error('Put Chromium on PATH, or set CHROMIUM to its path.');
+  return executablePath;
+}
+
+export function launchChromium() {
   const quiet = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((it) => `--disable-${it}`);
-  return chromium.launch({ executablePath, args: ['--no-first-run', ...quiet] });
+  return chromium.launch({ executablePath: chromiumPath(), args: ['--no-first-run', ...quiet] });
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { SignIns } from '../src/console/sign-in.js';
@@ -169,19 +169,23 @@ describe('sekisho reset', () => {
     expect((await other.standing()).label.sources).toEqual(['read_inbox']);
   });
 
-  test('clears the mark on a checked file, unless it is written again while the person is asked', async () => {
+  test.each([
+    ['docs/notes.md', 'file'],
+    ['docs', 'folder'],
+  ])('clears the mark on %s, unless that %s is written again meanwhile', async (path) => {
     const { folder, guard, run, session } = await waiting({
       trust: { targets: { path: ['./**'] }, sources: { path: ['./**'] } },
     });
-    const args = { path: 'notes.md' };
+    const args = { path: 'docs/notes.md' };
+    mkdirSync(join(folder, 'docs'));
     const write = () => session.run({ tool: 'write_file', args }, () => writeFileSync(join(folder, args.path), 'text'));
     const sources = async () =>
-      ((await (await guard.open()).run({ tool: 'read_file', args }, () => '')) as any).reading.label.sources;
+      ((await (await guard.open()).run({ tool: 'read_file', args: { path } }, () => '')) as any).reading.label.sources;
     await write();
     for (const isRewritten of [true, false]) {
       expect(await sources()).toEqual(['read_inbox']);
-      const terminal = run(['reset', '--file', args.path]);
-      await terminal.sees(/do you trust it\?/);
+      const terminal = run(['reset', '--file', path]);
+      await terminal.sees(/untrusted input \(read_inbox\) and private data.*is in it\?/s);
       if (isRewritten) await write();
       terminal.type('y');
       expect(await terminal.exit).toBe(isRewritten ? 1 : 0);

@@ -1,12 +1,12 @@
-import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { lstatSync, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { confirm, isCancel, select } from '@clack/prompts';
 import type { Command } from 'commander';
-import { ownState, summaryOf } from '../console/sessions.js';
+import { ownState } from '../console/sessions.js';
 import { SekishoError } from '../guard/errors.js';
 import type { Guard } from '../guard/guard.js';
 import { visible } from '../guard/visible.js';
-import { isUntrusted, originsOf } from '../kernel/label.js';
+import { isPrivate, isUntrusted, type Label, originsOf } from '../kernel/label.js';
 import { realPath } from '../targets/path.js';
 import { asPerson, type PersonOptions, sharedGuard } from './person.js';
 import { requireTerminal } from './terminal.js';
@@ -18,7 +18,7 @@ const output = process.stderr;
 export function define(command: Command): void {
   asPerson(command)
     .argument('[session]', 'its id; without it, pick one of the latest')
-    .option('--file <path>', 'clear the untrusted mark on a file that you have checked, and reset no session')
+    .option('--file <path>', 'clear the mark on a file or folder that you have checked, and reset no session')
     .action(async (session: string | undefined, { config, user, file }: PersonOptions & { file?: string }) => {
       if (session !== undefined && file !== undefined) command.error('error: give a session or --file, not both');
       requireTerminal('Resetting');
@@ -43,13 +43,9 @@ async function resetSession(guard: Guard, user: string, named?: string): Promise
     named ?? (heads.length > 1 ? await select({ message: 'Which session?', options, output }) : heads[0]?.session);
   if (typeof session !== 'string') return UNCHANGED;
 
-  const { marks, sources } = summaryOf(session, await ownState(guard.store, user, session), guard.now());
-  const read = [
-    ...(marks.includes('A') ? [`untrusted input (${sources.join(', ')})`] : []),
-    ...(marks.includes('B') ? ['private data'] : []),
-  ];
+  const { label } = await ownState(guard.store, user, session);
   output.write(
-    `The session ${visible(session)} has read ${read.join(' and ') || 'nothing untrusted or private'}.\n` +
+    `The session ${visible(session)} has read ${described(label) || 'nothing untrusted or private'}.\n` +
       'A reset forgets that, and drops its plan, grants and waiting requests.\n' +
       'A model that still holds what it read could then act on it unchecked.\n',
   );
@@ -60,24 +56,38 @@ async function resetSession(guard: Guard, user: string, named?: string): Promise
 
 async function clearMark(guard: Guard, user: string, file: string): Promise<string> {
   const path = realPath(resolve(file));
-  const before = statSync(path, { throwIfNoEntry: false });
-  if (!before?.isFile()) throw new SekishoError('not-a-file', `${file} is not a file.`, 'Clear one file at a time.');
   const mark = await guard.markOn(path);
-  if (!isUntrusted(mark)) return `${visible(path)} has no untrusted mark of its own.`;
+  if (described(mark) === '') return `${visible(path)} has no mark of its own.`;
+  const changed = lastChange(path);
   output.write(
-    `${visible(path)} was written by an agent that had read untrusted input (${visible(originsOf(mark).join(', '))}).\n` +
-      `It last changed at ${before.ctime.toLocaleString()}. An editor may hide invisible characters in it.\n`,
+    `${visible(path)} was written by an agent that had read ${described(mark)}.\n` +
+      (changed > 0 ? `It last changed at ${new Date(changed).toLocaleString()}.\n` : 'It no longer exists.\n') +
+      'Without the mark, reading it no longer counts as reading that. An editor may hide invisible characters.\n',
   );
-  if (!(await agrees('Have you read all of it since, and do you trust it?'))) return UNCHANGED;
+  if (!(await agrees('Have you checked that none of that is in it?'))) return UNCHANGED;
   // A second write by the same session leaves the same mark, so the mark alone cannot tell that the file has changed.
-  if (statSync(path).ctimeMs !== before.ctimeMs || !(await guard.unmark(path, mark, { user }))) {
+  if (lastChange(path) !== changed || !(await guard.unmark(path, mark, { user }))) {
     throw new SekishoError(
       'file-changed',
       `${file} was written again meanwhile, so it keeps its mark.`,
       'Check it again.',
     );
   }
-  return `${visible(path)} is no longer marked as untrusted.`;
+  return `${visible(path)} has no mark now.`;
+}
+
+/** When a file, or anything in a folder, last changed. */
+function lastChange(path: string): number {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  const inside = stats?.isDirectory() ? readdirSync(path) : [];
+  return inside.reduce((latest, name) => Math.max(latest, lastChange(join(path, name))), stats?.ctimeMs ?? 0);
+}
+
+function described(label: Label): string {
+  return [
+    ...(isUntrusted(label) ? [`untrusted input (${visible(originsOf(label).join(', '))})`] : []),
+    ...(isPrivate(label) ? [label.readers === 'secret' ? 'secret data' : 'private data'] : []),
+  ].join(' and ');
 }
 
 async function agrees(message: string): Promise<boolean> {
