@@ -226,3 +226,12 @@ test('a sealed session keeps its reads and private writes, and loses every outbo
   await agent.call('write_file', { path: 'a.txt' });
   expect(agent.ran).toEqual(['read_crm', 'write_file']);
 });
+
+test('a reset refuses the calls that were waiting, and does not let them run on the fresh label', async () => {
+  const approver = async () => void (await agent.guard.reset(agent.session.id, ME));
+  const agent = await tainted({}, { approver });
+  expect((await agent.run('send_email', ANN)).verdict.rule).toBe('refused');
+  await agent.call('read_inbox', {}, [MAIL]);
+  await expect(agent.session.plan({ plan: { steps: [] }, by: 'agent', seekApproval: true })).rejects.toThrow('reset');
+  expect(agent.ran).toEqual(['read_inbox', 'read_inbox']);
+});

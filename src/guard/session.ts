@@ -23,6 +23,8 @@ import { settle, settleForeign } from './settle.js';
 import type { Store, Write } from './store.js';
 import type { ToolCall } from './tool-call.js';
 
+type Update = Ledger['update'];
+
 const MAX_REQUEST = 1_000_000;
 
 /** A call that did not run. `message` is for the agent. */
@@ -77,7 +79,10 @@ export class Session {
     options: RunOptions<T> = {},
   ): Promise<Outcome<T>> {
     const id = call.id ?? randomUUID();
-    const { verdict, card, label, parsed } = await this.#untilAnswered(() => this.#admit(call, id, 'start'), options);
+    const { verdict, card, label, parsed } = await this.#untilAnswered(
+      (update) => this.#admit(update, call, id, 'start'),
+      options,
+    );
     if (verdict.verdict !== 'allow' || !parsed) {
       return { status: 'refused', verdict, card, message: refusalText(verdict, card !== undefined) };
     }
@@ -102,7 +107,7 @@ export class Session {
     call: ToolCall & { readonly id: string },
     options: Asking & { readonly dry?: boolean } = {},
   ): Promise<Admission> {
-    return this.#untilAnswered(() => this.#admit(call, call.id, options.dry ? 'dry' : 'start'), options);
+    return this.#untilAnswered((update) => this.#admit(update, call, call.id, options.dry ? 'dry' : 'start'), options);
   }
 
   /** Labels the result of a call that something else ran, whether or not it was admitted. */
@@ -113,7 +118,7 @@ export class Session {
 
   /** Raises the call's card if it needs one, for a framework that pauses before it runs tools. Uses nothing up. */
   review(call: ToolCall): Promise<Admission> {
-    return this.#admit(call, call.id ?? randomUUID(), 'review');
+    return this.#admit((work) => this.#ledger.update(work), call, call.id ?? randomUUID(), 'review');
   }
 
   /** What the verdict would be now, approvals aside. Changes nothing. */
@@ -144,14 +149,14 @@ export class Session {
   }
 
   plan(proposal: Proposal, options: Asking = {}): Promise<PlanOutcome> {
-    return this.#untilAnswered(() => this.#ledger.update((change) => propose(change, this.rules, proposal)), options);
+    return this.#untilAnswered((update) => update((change) => propose(change, this.rules, proposal)), options);
   }
 
   /** Asks a person about something other than a call. An approval covers exactly this question, once. */
   async confirm(asked: Question, options: Asking = {}): Promise<Claim> {
     const { kind, tool, content, diff, targets } = asked;
-    const once = (): Promise<Claim> =>
-      this.#ledger.update(async (change) => {
+    const once = (update: Update): Promise<Claim> =>
+      update(async (change) => {
         const claimed = await claim(change, this.rules, [kind, tool, content, diff, targets], () => ({
           question: asked,
           grants: [],
@@ -201,12 +206,22 @@ export class Session {
     });
   }
 
-  async #admit(call: ToolCall, id: string, mode: Mode): Promise<Admission & { readonly parsed?: ParsedCall }> {
+  async #admit(
+    update: Update,
+    call: ToolCall,
+    id: string,
+    mode: Mode,
+  ): Promise<Admission & { readonly parsed?: ParsedCall }> {
     try {
       const parsed = parseCall(this.rules, call);
-      return { ...(await this.#ledger.update((change) => admit(change, this.rules, parsed, id, mode))), parsed };
+      return { ...(await update((change) => admit(change, this.rules, parsed, id, mode))), parsed };
     } catch (cause) {
-      if (cause instanceof SekishoError) return { verdict: deny('store-error', cause.message), label: CLEAN };
+      if (cause instanceof SekishoError) {
+        return {
+          verdict: deny(cause.code === 'session-reset' ? 'refused' : 'store-error', cause.message),
+          label: CLEAN,
+        };
+      }
       // Input that crashes a rule must not switch that rule off.
       const verdict = deny('rule-error', `${call.tool} could not be decided.`);
       const event = { call: id, tool: call.tool, effect: 'irreversible', args: {}, targets: [], label: CLEAN } as const;
@@ -219,13 +234,24 @@ export class Session {
   }
 
   /** Tries again after each answer, so that what runs is decided on the session as it then stands. */
-  async #untilAnswered<T extends object>(once: () => Promise<T>, options: Asking): Promise<T> {
+  async #untilAnswered<T extends object>(once: (update: Update) => Promise<T>, options: Asking): Promise<T> {
     const asking = { ...this.defaults, ...options, approver: options.approver ?? this.defaults.approver };
+    let askedIn: number | undefined;
+    let epoch = 0;
+    const update: Update = (work) =>
+      this.#ledger.update((change) => {
+        epoch = change.state.epoch;
+        // What a hijacked context asked for must not be decided again on the fresh label.
+        if ((askedIn ?? epoch) !== epoch)
+          throw new SekishoError('session-reset', 'The user reset the session instead of approving.');
+        return work(change);
+      });
     for (;;) {
       options.signal?.throwIfAborted();
-      const result: T & { card?: Card; answer?: unknown } = await once();
+      const result: T & { card?: Card; answer?: unknown } = await once(update);
       const card = result.answer ? undefined : result.card;
       if (!card) return result;
+      askedIn = epoch;
       const waiting =
         this.#asking.get(card.id) ??
         awaitAnswer(this.approvals, card, asking).finally(() => this.#asking.delete(card.id));
