@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path';
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
 import { baseOf, recognise } from '../catalog/index.js';
 import type { Config } from '../config/load.js';
+import { endingOfMcp } from '../guard/mcp-result.js';
 import type { Ending } from '../guard/reading.js';
 import type { Rules } from '../guard/rules.js';
 import { schemaCheck } from '../guard/schema-check.js';
@@ -62,7 +63,7 @@ export function serverTools(rules: Rules, upstream: Upstream, visibleName: (name
       unwrap: (result) => {
         const reads = statedReads(result);
         const stated = reads && { reads, believed: launch.trustLabels === true };
-        return { status: result.isError ? 'failed' : 'done', value: valueOfResult(result), stated };
+        return { ...endingOfMcp(result), stated };
       },
     };
   });
@@ -72,16 +73,6 @@ export function offeredTools({ listing, launch }: Upstream): Tool[] {
   const byName = new Map(listing?.tools.map((tool) => [tool.name, tool]));
   for (const name of launch.disabledTools ?? []) byName.delete(name);
   return [...byName.values()];
-}
-
-/** A tool's structured result, or its text if it has none. */
-function valueOfResult({ structuredContent, content = [] }: CallToolResult): unknown {
-  if (structuredContent !== undefined) return structuredContent;
-  const texts = content.flatMap((part) => {
-    if (part.type === 'resource') return 'text' in part.resource ? [part.resource.text] : [];
-    return part.type === 'text' ? [part.text] : [];
-  });
-  return texts.join('\n');
 }
 
 /** The label in `_meta.ifc`, as GitHub's server sends it. Whatever it does not clearly say counts as the stricter. */

@@ -30,7 +30,7 @@ const TOOLS = {
     '',
     async (_, { signal }) => {
       await new Promise((resolve) => signal.addEventListener('abort', resolve));
-      record('cancelled');
+      if (!process.stdin.readableEnded) record('cancelled');
       return text('');
     },
   ],

@@ -8,7 +8,10 @@ export function textResult(text: string, isError = false): CallToolResult {
 
 /** Where the person finds a waiting card. It holds no credential. */
 export function whereToApprove({ console }: Config): string {
-  return `They can answer with "sekisho approvals" or "sekisho console" (port ${console.port}) in their own terminal.`;
+  const place = console.url
+    ? `at ${console.url}`
+    : 'with "sekisho approvals" or "sekisho console" in their own terminal';
+  return `They can answer ${place}.`;
 }
 
 export function refusalMessage(config: Config, { message, card }: Refusal): string {
