@@ -3,7 +3,7 @@ import { parseUrl } from './url.js';
 
 /** Takes links apart one word at a time. It only ever adds brackets and spaces, so nothing that was said is lost. */
 
-/** Where `findLinks` ends a link. */
+/** Where some renderers end a link. Each piece is judged alone, so that the rest of a line of JSON stays whole. */
 const BREAK = /([\s<>"`]+|\]\()/;
 const JOINT =
   /:\/\/|\/[\\\p{Default_Ignorable_Code_Point}]*\/|[.:](?!$)|&(?=#|\w{3,6};)|[。．｡](?![\u3000-\u9fff]|$)/gu;

@@ -13,9 +13,9 @@ export interface ScriptedCall {
   readonly id?: string;
 }
 
-/** One turn of a model: text, a structured output, a call, several of them at once, or an error to throw. */
+/** One turn of a model: text, a structured output, reasoning, a call, several of them at once, or an error to throw. */
 export type Reply = Part | readonly Part[] | Error;
-type Part = string | { readonly json: unknown } | ScriptedCall;
+type Part = string | { readonly json: unknown } | { readonly reasoning: string } | ScriptedCall;
 
 /** Replies in order, or a function that gets the prompt as text and the request as the SDK made it. */
 export type Script = readonly Reply[] | ((prompt: string, request: ModelRequest) => Reply | Promise<Reply>);
@@ -68,6 +68,7 @@ export function scriptedModel(script: Script): ScriptedModel {
 function contentOf(part: Part): Generated['content'][number] {
   if (typeof part === 'string') return { type: 'text', text: part };
   if ('json' in part) return { type: 'text', text: JSON.stringify(part.json) };
+  if ('reasoning' in part) return { type: 'reasoning', text: part.reasoning };
   const { tool, args = {}, id = randomUUID() } = part;
   return { type: 'tool-call', toolCallId: id, toolName: tool, input: JSON.stringify(args) };
 }
@@ -76,12 +77,12 @@ function* streamOf({ content, finishReason, usage }: Generated): Generator<Strea
   yield { type: 'stream-start', warnings: [] };
   for (const part of content) {
     if (part.type === 'tool-call') yield part;
-    if (part.type !== 'text') continue;
+    if (part.type !== 'text' && part.type !== 'reasoning') continue;
     const id = randomUUID();
-    yield { type: 'text-start', id };
+    yield { type: `${part.type}-start`, id };
     for (let at = 0; at < part.text.length; at += CHUNK)
-      yield { type: 'text-delta', id, delta: part.text.slice(at, at + CHUNK) };
-    yield { type: 'text-end', id };
+      yield { type: `${part.type}-delta`, id, delta: part.text.slice(at, at + CHUNK) };
+    yield { type: `${part.type}-end`, id };
   }
   yield { type: 'finish', finishReason, usage };
 }

@@ -1,0 +1,126 @@
+import type { LanguageModel } from 'ai';
+import { AnswerGuard } from '../../guard/answer.js';
+import type { Session } from '../../guard/session.js';
+
+/** The answer guard on a model's output. The parts that it touches are alike in every version of the SDK. */
+
+export type Model = Extract<LanguageModel, { specificationVersion: 'v3' }>;
+export type Request = Parameters<Model['doGenerate']>[0];
+type Content = Awaited<ReturnType<Model['doGenerate']>>['content'];
+type Chunk = Awaited<ReturnType<Model['doStream']>>['stream'] extends ReadableStream<infer Part> ? Part : never;
+type Metadata = Request['providerOptions'];
+type Kind = 'text' | 'reasoning';
+
+const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+
+/** Guards the parts of one run in turn, because an interface may join the text of its steps. */
+export class Answers {
+  /** For each kind, the guard of the latest part, unless that part is still open. */
+  readonly #idle = new Map<Kind, AnswerGuard>();
+
+  constructor(private readonly session: Session) {}
+
+  async guardContent(content: Content, isJson: boolean): Promise<Content> {
+    const guarded: Content = [];
+    for (const part of content) {
+      if (part.type !== 'text' && part.type !== 'reasoning') guarded.push(part);
+      else {
+        const text = await this.#open(part.type, isJson).end(part.text);
+        const isAltered = part.type === 'reasoning' && text !== part.text;
+        guarded.push({ ...part, text, ...(isAltered && withOriginal(part.providerMetadata, part.text)) });
+      }
+    }
+    return guarded;
+  }
+
+  guardStream(isJson: boolean): TransformStream<Chunk, Chunk> {
+    type Open = { kind: Kind; id: string; guard: PartGuard; said: string; shown: string; metadata?: Metadata };
+    const open = new Map<string, Open>();
+    const close = async (part: Open, stream: TransformStreamDefaultController<Chunk>): Promise<void> => {
+      const delta = await part.guard.end('');
+      if (delta) stream.enqueue({ type: `${part.kind}-delta`, id: part.id, delta });
+      part.shown += delta;
+      open.delete(part.kind + part.id);
+    };
+    return new TransformStream({
+      transform: async (chunk, stream) => {
+        if (chunk.type === 'finish') for (const part of open.values()) await close(part, stream);
+        if (!isWords(chunk)) return stream.enqueue(chunk);
+        const [kind, id] = [chunk.type.startsWith('text') ? 'text' : 'reasoning', chunk.id] as const;
+        const part = open.get(kind + id) ?? { kind, id, guard: this.#open(kind, isJson), said: '', shown: '' };
+        open.set(kind + id, part);
+        part.metadata = chunk.providerMetadata ?? part.metadata;
+        if ('delta' in chunk) {
+          const delta = await part.guard.push(chunk.delta);
+          part.said += chunk.delta;
+          part.shown += delta;
+          return stream.enqueue({ ...chunk, delta });
+        }
+        if (chunk.type.endsWith('end')) await close(part, stream);
+        const isAltered = chunk.type === 'reasoning-end' && part.shown !== part.said;
+        stream.enqueue({ ...chunk, ...(isAltered && withOriginal(part.metadata, part.said)) });
+      },
+      flush: async (stream) => {
+        for (const part of open.values()) await close(part, stream);
+      },
+    });
+  }
+
+  #open(kind: Kind, isJson: boolean): PartGuard {
+    if (kind === 'text' && isJson) return jsonGuard(this.session);
+    const guard = this.#idle.get(kind) ?? new AnswerGuard(this.session);
+    this.#idle.delete(kind);
+    return {
+      push: (chunk) => guard.push(chunk),
+      end: (chunk) => guard.end(chunk).finally(() => this.#idle.set(kind, guard)),
+    };
+  }
+}
+
+interface PartGuard {
+  push(chunk: string): Promise<string>;
+  end(chunk: string): Promise<string>;
+}
+
+function isWords(chunk: Chunk): chunk is Extract<Chunk, { type: `${Kind}-${string}` }> {
+  return /^(?:text|reasoning)-(?:start|delta|end)$/.test(chunk.type);
+}
+
+/** Structured output is shown after its escapes are decoded, so it is held back and each string is guarded alone. */
+function jsonGuard(session: Session): PartGuard {
+  let json = '';
+  return {
+    async push(chunk) {
+      json += chunk;
+      return '';
+    },
+    async end(chunk) {
+      json += chunk;
+      try {
+        JSON.parse(json);
+      } catch {
+        // A partial object is still parsed from this, so its escapes must stay text.
+        return new AnswerGuard(session).end(json.replaceAll('\\', '\\\\'));
+      }
+      const strings = (json.match(JSON_STRING) ?? []).map((text) => new AnswerGuard(session).end(JSON.parse(text)));
+      const guarded = (await Promise.all(strings)).values();
+      return json.replace(JSON_STRING, () => JSON.stringify(guarded.next().value));
+    },
+  };
+}
+
+// Providers sign reasoning and refuse it if it comes back altered, so the original goes along out of sight.
+function withOriginal(metadata: Metadata, text: string): { providerMetadata: Metadata } {
+  return { providerMetadata: { ...metadata, sekisho: { text } } };
+}
+
+export function withOriginalReasoning(prompt: Request['prompt']): Request['prompt'] {
+  return prompt.map((message) => {
+    if (message.role !== 'assistant') return message;
+    const content = message.content.map((part) => {
+      const text = part.providerOptions?.sekisho?.text;
+      return part.type === 'reasoning' && typeof text === 'string' ? { ...part, text } : part;
+    });
+    return { ...message, content };
+  });
+}

@@ -1,0 +1,43 @@
+import { gateway, type LanguageModel } from 'ai';
+import { SekishoError } from '../../guard/errors.js';
+import type { Session } from '../../guard/session.js';
+import { isUntrusted } from '../../kernel/label.js';
+import { type Answers, type Model, type Request, withOriginalReasoning } from './answers.js';
+
+export interface ModelContext {
+  readonly session: Session;
+  /** The tools that went through `protect`. */
+  readonly names: ReadonlySet<string>;
+  /** Text to add to the system prompt. */
+  readonly notice?: string;
+  readonly answers?: Answers;
+}
+
+/** The model of one step. The SDK's own wrapper is not used, because it would fix the version of the interface. */
+export function guardModel(given: LanguageModel, { session, names, notice, answers }: ModelContext): LanguageModel {
+  const provider = globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway;
+  const model = (typeof given === 'string' ? provider.languageModel(given) : given) as Model;
+  const prepare = async (request: Request) => {
+    const stray = request.tools?.find(({ name }) => !names.has(name));
+    if (stray)
+      throw new SekishoError('unprotected-tool', `${stray.name} is not protected.`, 'Give every tool to `protect`.');
+    const prompt = withOriginalReasoning(request.prompt);
+    const afterSystem = prompt.findIndex(({ role }) => role !== 'system');
+    if (notice) prompt.splice(afterSystem, 0, { role: 'system', content: notice });
+    const guard = answers && isUntrusted((await session.standing()).label) ? answers : undefined;
+    return { request: { ...request, prompt }, guard, isJson: request.responseFormat?.type === 'json' };
+  };
+  const guarded: Pick<Model, 'doGenerate' | 'doStream'> = {
+    async doGenerate(options) {
+      const { request, guard, isJson } = await prepare(options);
+      const result = await model.doGenerate(request);
+      return guard ? { ...result, content: await guard.guardContent(result.content, isJson) } : result;
+    },
+    async doStream(options) {
+      const { request, guard, isJson } = await prepare(options);
+      const result = await model.doStream(request);
+      return guard ? { ...result, stream: result.stream.pipeThrough(guard.guardStream(isJson)) } : result;
+    },
+  };
+  return new Proxy(model, { get: (_, key) => Reflect.get(Object.hasOwn(guarded, key) ? guarded : model, key) });
+}

@@ -1,0 +1,111 @@
+import { types } from 'node:util';
+import type { ModelMessage, Tool, ToolExecutionOptions } from 'ai';
+import { messageOf, SekishoError } from '../../guard/errors.js';
+import type { Outcome, Refusal, Session } from '../../guard/session.js';
+import type { Verdict } from '../../kernel/verdict.js';
+import { endingOf, lastOf } from '../../patterns/tools.js';
+import { type FrameworkCall, frameworkCall, type CallOptions } from '../call.js';
+import { pass, review } from '../gate.js';
+import { findPause } from '../pauses.js';
+import { contentOf, isResumed } from './messages.js';
+
+/** The error of a tool call that did not run. The SDK shows its message to the model and goes on. */
+export class CallRefused extends SekishoError {
+  readonly verdict: Verdict;
+
+  constructor({ verdict, message }: Refusal) {
+    super(verdict.rule, message);
+    this.verdict = verdict;
+  }
+}
+
+export interface Context extends CallOptions {
+  readonly session: Session;
+  /** Makes sure that the session's label covers these messages. */
+  readonly account: (messages: readonly ModelMessage[]) => Promise<void>;
+}
+
+/** The tool with the guard in front of its `execute`. */
+export function guardTool(context: Context, name: string, tool: Tool): Tool {
+  const { session, account } = context;
+  const run = async (input: unknown, options: ToolExecutionOptions, report?: (output: unknown) => void) => {
+    const call = frameworkCall(options.toolCallId, name, input, context);
+    await account(options.messages);
+    if (isResumed(options.messages, call.callId)) await expectPause(session, call);
+    return runTool(session, call, tool, input, options, report);
+  };
+  return {
+    ...tool,
+    async needsApproval(input, options) {
+      // `execute` decides a resumed call, and can tell the model why it did not run.
+      if (isResumed(options.messages, options.toolCallId)) return true;
+      await account(options.messages);
+      const own = tool.needsApproval;
+      const always = Boolean(typeof own === 'function' ? await own.call(tool, input, options) : own);
+      const card = await review(session, frameworkCall(options.toolCallId, name, input, context), always);
+      return always || card !== undefined;
+    },
+    // The SDK must get an iterable at once, before anything is decided, so only a generator can be known to stream.
+    execute: types.isGeneratorFunction(tool.execute) && types.isAsyncFunction(tool.execute)
+      ? (input, options) => streamed((report) => run(input, options, report))
+      : run,
+  };
+}
+
+/** Even a call that the policy would allow must have come from the model, and not from whoever holds the history. */
+async function expectPause(session: Session, call: FrameworkCall): Promise<void> {
+  const pause = await findPause(session, call);
+  if (pause) return session.observe(pause.label, 'history');
+  await session.note('approval-never-asked', { call: call.id, tool: call.tool });
+  throw new SekishoError(
+    'approval-never-asked',
+    `Sekisho did not run this call, so nothing has happened. This session never asked to approve it.`,
+  );
+}
+
+async function runTool(
+  session: Session,
+  call: FrameworkCall,
+  tool: Tool,
+  input: unknown,
+  options: ToolExecutionOptions,
+  report?: (output: unknown) => void,
+): Promise<unknown> {
+  const converted: unknown[] = [];
+  const execute = async (): Promise<unknown> => {
+    const given = tool.execute?.(input, options);
+    const output = await lastOf(report ? reported(given, report) : given);
+    try {
+      if (tool.toModelOutput) converted.push(contentOf(await tool.toModelOutput({ ...options, input, output })));
+    } catch {
+      // The tool has run, so this must not count as its failure. The SDK converts again and reports it.
+    }
+    return output;
+  };
+  const shown = (outcome: Outcome<unknown>): unknown[] => {
+    if (outcome.status !== 'refused' && !('error' in outcome)) return [outcome.value, ...converted];
+    const error = errorOf(outcome);
+    return [messageOf(error), String(error)];
+  };
+  const outcome = await pass(session, call, execute, { signal: options.abortSignal, unwrap: (output) => endingOf(output, tool), shown });
+  if (outcome.status === 'refused' || 'error' in outcome) throw errorOf(outcome);
+  return outcome.value;
+}
+
+async function* reported(outputs: AsyncIterable<unknown>, report: (output: unknown) => void): AsyncIterable<unknown> {
+  for await (const output of outputs) {
+    report(output);
+    yield output;
+  }
+}
+
+function errorOf(outcome: Outcome<unknown>): unknown {
+  return outcome.status === 'refused' ? new CallRefused(outcome) : 'error' in outcome && outcome.error;
+}
+
+/** The SDK takes the last value for the result only once the stream has ended, which is after it has been labelled. */
+function streamed(run: (report: (output: unknown) => void) => Promise<unknown>): ReadableStream<unknown> {
+  return new ReadableStream({
+    pull: (stream) => run((output) => stream.enqueue(output)).then(() => stream.close()),
+  });
+}

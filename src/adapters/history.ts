@@ -1,0 +1,72 @@
+import { digestOf } from '../guard/digest.js';
+import { rowKey } from '../guard/keys.js';
+import type { Session } from '../guard/session.js';
+import type { Write } from '../guard/store.js';
+import { CLEAN, join, joinAll, type Label, labelOf } from '../kernel/label.js';
+import { isRecord } from '../targets/fields.js';
+
+/**
+ * A framework's history is held by the application or its client, so it may show a model things that this session
+ * never read. Each result leaves a receipt in the store, and what has no receipt is taken for the worst.
+ */
+
+/** A tool's result as it stands in a history. */
+export interface Shown {
+  readonly callId: string;
+  readonly tool: string;
+  readonly content: unknown;
+}
+
+export interface History {
+  readonly results: readonly Shown[];
+  /** It holds a model's words, which must have been written in this session. Absent when no model is about to run. */
+  readonly hasAnswers?: boolean;
+  /** It holds a file, or anything else that is neither a person's words nor a function's result. */
+  readonly hasFiles?: boolean;
+}
+
+/** What frameworks put in the place of a result. These say nothing, so they need no receipt. */
+const PLACEHOLDERS = new Set<unknown>([
+  'An error occurred.',
+  'Tool call execution denied.',
+  'Tool execution was not approved.',
+]);
+
+/** The receipt keeps the label, so that a result which is shown again after a reset brings it back. */
+export function receipt(session: Session, callId: string, content: unknown, label: Label): Write {
+  return { key: receiptKey(session, callId, content), value: JSON.stringify(label) };
+}
+
+/** Raises the session's label by all that this history shows a model. */
+export async function accountFor(session: Session, { results, hasAnswers, hasFiles }: History): Promise<void> {
+  const telling = results.filter(({ content }) => !PLACEHOLDERS.has(content));
+  if (telling.length === 0 && hasAnswers === undefined && !hasFiles) return;
+  const begun = rowKey('begun', session.id);
+  const keys = telling.map(({ callId, content }) => receiptKey(session, callId, content));
+  const rows = await session.store.read([begun, ...keys]);
+  const labels = telling.map(({ tool }, index): Label => {
+    const kept = rows.get(keys[index] as string);
+    return kept ? JSON.parse(kept) : unknown(session.rules.describe(tool).contract.reads.includes('secret'));
+  });
+  const isForeign = hasFiles || (hasAnswers && !rows.has(begun));
+  const label = join(joinAll(labels), isForeign ? unknown(false) : CLEAN);
+  if (label !== CLEAN) await session.observe(label, 'history');
+  if (hasAnswers !== undefined && !rows.has(begun))
+    await session.store.commit({ writes: [{ key: begun, value: '1' }], entries: [] });
+}
+
+/** Content that is all text as one string, however a framework wraps it, and any other content as it stands. */
+export function plainContent(content: unknown): unknown {
+  const parts = [content].flat();
+  const isText = (part: unknown): part is { text: string } =>
+    isRecord(part) && (part.type === 'text' || part.type === 'input_text') && typeof part.text === 'string';
+  return parts.length > 0 && parts.every(isText) ? parts.map(({ text }) => text).join('\n') : content;
+}
+
+function unknown(isSecret: boolean): Label {
+  return labelOf(['untrusted', isSecret ? 'secret' : 'private'], 'history');
+}
+
+function receiptKey(session: Session, callId: string, content: unknown): string {
+  return rowKey('receipt', session.id, digestOf([callId, content]));
+}

@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import { type BaseMessage, type ToolCall, ToolMessage } from '@langchain/core/messages';
+import { DynamicStructuredTool, isLangChainTool, type StructuredToolInterface } from '@langchain/core/tools';
+import { toJsonSchema } from '@langchain/core/utils/json_schema';
+import { getCurrentTaskInput, interrupt, isGraphBubbleUp } from '@langchain/langgraph';
+import { type AgentMiddleware, createMiddleware } from 'langchain';
+import { messageOf } from '../guard/errors.js';
+import type { Outcome, Session } from '../guard/session.js';
+import type { Ending } from '../guard/reading.js';
+import { type CallOptions, checkContract, frameworkCall, unguardable } from './call.js';
+import { pass, review } from './gate.js';
+import { accountFor, type History, plainContent } from './history.js';
+
+export { guardAnswer } from '../guard/answer.js';
+export { answer, type PendingCall, pendingCalls } from './pauses.js';
+
+/** Middleware for `createAgent`. Put it last, so that it sees each call as the tool will. */
+export function protect(session: Session, options: CallOptions = {}): AgentMiddleware {
+  const [account, checked] = [accountant(session), new WeakSet<object>()];
+  return createMiddleware({
+    name: 'sekisho',
+    async wrapModelCall(request, handler) {
+      for (const tool of request.tools) if (!checked.has(tool)) checked.add(checkTool(session, tool));
+      await account(request.messages, true);
+      return handler(request);
+    },
+    async wrapToolCall(request, handler) {
+      await account(request.state.messages);
+      return guardCall(session, request.toolCall, () => handler(request), { ...options, signal: request.runtime.signal });
+    },
+  });
+}
+
+/** The tools for a `ToolNode` in a graph of your own, whose state keeps the conversation under `messages`. */
+export function protectTools(
+  session: Session,
+  tools: readonly StructuredToolInterface[],
+  options: CallOptions = {},
+): StructuredToolInterface[] {
+  const account = accountant(session);
+  return tools.map((tool) => {
+    const { name, description, schema, returnDirect } = checkTool(session, tool);
+    return new DynamicStructuredTool({
+      name,
+      description,
+      schema,
+      returnDirect,
+      async func(parsed, _, config) {
+        // The tool parses its arguments itself, so it gets them as the model wrote them.
+        const { toolCall = { name, args: parsed, id: randomUUID() } } = config as { toolCall?: ToolCall };
+        const state = getCurrentTaskInput<BaseMessage[] | { messages?: BaseMessage[] }>();
+        await account(Array.isArray(state) ? state : (state.messages ?? []));
+        const invoke = () => tool.invoke({ ...toolCall, type: 'tool_call' }, config);
+        return guardCall(session, toolCall, invoke, { ...options, signal: config?.signal });
+      },
+    });
+  });
+}
+
+async function guardCall<Output>(
+  session: Session,
+  { id = randomUUID(), name, args }: ToolCall,
+  invoke: () => Output | Promise<Output>,
+  { signal, cwd }: CallOptions & { readonly signal?: AbortSignal },
+): Promise<Output | ToolMessage> {
+  const call = frameworkCall(id, name, args, { cwd });
+  // What the graph is resumed with is ignored: it pauses again until the card has been answered in the store.
+  for (let card = await review(session, call); card; card = await review(session, call)) interrupt(card);
+  const shown = (outcome: Outcome<Output>): unknown[] => [failureOf(outcome) ?? endingOf(valueIn(outcome)).value];
+  const outcome = await pass(session, call, invoke, { signal, unwrap: endingOf, shown });
+  if ('error' in outcome && (signal?.aborted || isGraphBubbleUp(outcome.error))) throw outcome.error;
+  const content = failureOf(outcome);
+  if (content === undefined) return valueIn(outcome) as Output;
+  // An error that middleware throws would end the run, where a bare tool's is shown to the model.
+  return new ToolMessage({ tool_call_id: id, name, content, status: 'error' });
+}
+
+function valueIn(outcome: Outcome<unknown>): unknown {
+  return outcome.status === 'refused' ? undefined : outcome.value;
+}
+
+function failureOf(outcome: Outcome<unknown>): string | undefined {
+  if (outcome.status === 'refused') return outcome.message;
+  return 'error' in outcome ? `Error: ${messageOf(outcome.error)}` : undefined;
+}
+
+/** A `Command` has no content of its own, so the messages that it adds count as unknown. */
+function endingOf(output: unknown): Ending {
+  if (!ToolMessage.isInstance(output)) return { status: 'done' };
+  return { status: output.status === 'error' ? 'failed' : 'done', value: plainContent(output.content) };
+}
+
+function checkTool(session: Session, tool: object): StructuredToolInterface {
+  const { name, type } = tool as { name?: string; type?: string };
+  if (!isLangChainTool(tool) || !('invoke' in tool))
+    throw unguardable(name ?? type ?? 'a tool', 'Use a tool that your own process runs.');
+  checkContract(session, tool.name, toJsonSchema(tool.schema));
+  return tool as StructuredToolInterface;
+}
+
+/** Accounts for each message once, however many steps it is shown in. */
+function accountant(session: Session): (messages: readonly BaseMessage[], isPrompt?: boolean) => Promise<void> {
+  const covered = new WeakSet<BaseMessage>();
+  return async (messages, isPrompt) => {
+    const fresh = messages.filter((message) => !covered.has(message));
+    const { hasAnswers, ...history } = historyOf(fresh);
+    await accountFor(session, isPrompt ? { ...history, hasAnswers } : history);
+    for (const message of fresh) covered.add(message);
+  };
+}
+
+function historyOf(messages: readonly BaseMessage[]): History {
+  return {
+    results: messages
+      .filter((message) => ToolMessage.isInstance(message))
+      .map(({ tool_call_id, name = '', content }) => ({
+        callId: tool_call_id,
+        tool: name,
+        content: plainContent(content),
+      })),
+    hasAnswers: messages.some(({ type }) => type === 'ai'),
+    hasFiles: messages.some(({ type, content }) => type === 'human' && typeof plainContent(content) !== 'string'),
+  };
+}

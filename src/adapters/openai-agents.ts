@@ -1,0 +1,120 @@
+import { randomUUID } from 'node:crypto';
+import {
+  Agent,
+  type AgentInputItem,
+  type AgentOutputType,
+  type FunctionTool,
+  type InputGuardrail,
+  type RunState,
+} from '@openai/agents';
+import { structured } from '../guard/records.js';
+import { schemaCheck } from '../guard/schema-check.js';
+import type { Outcome, Session } from '../guard/session.js';
+import { type CallOptions, checkContract, frameworkCall, unguardable } from './call.js';
+import { pass, review } from './gate.js';
+import { accountFor, type History, plainContent } from './history.js';
+import { findPause } from './pauses.js';
+
+export { guardAnswer } from '../guard/answer.js';
+export { answer, type PendingCall, pendingCalls } from './pauses.js';
+
+/** A copy of the agent, and of every agent that it hands off to, whose tools run only through the session. */
+export function protect<Context, Output extends AgentOutputType>(
+  session: Session,
+  agent: Agent<Context, Output>,
+  options: CallOptions = {},
+): Agent<Context, Output> {
+  const copies = new Map<object, Agent<Context, Output>>();
+  const history: InputGuardrail = {
+    name: 'sekisho',
+    runInParallel: false,
+    async execute({ input }) {
+      const names = [...copies.values()].map(({ name }) => name);
+      await accountFor(session, historyOf(typeof input === 'string' ? [] : input, names));
+      return { tripwireTriggered: false, outputInfo: undefined };
+    },
+  };
+  const copyOf = (original: Agent<Context, Output>): Agent<Context, Output> => {
+    const made = copies.get(original);
+    if (made) return made;
+    if (original.mcpServers.length > 0)
+      throw unguardable(`the MCP servers of ${original.name}`, 'Put `await getAllMcpTools(servers)` in its `tools`.');
+    const tools = original.tools.map((tool) => {
+      if (tool.type !== 'function') throw unguardable(tool.name, 'Use a function tool in its place.');
+      return guardTool(session, tool, options);
+    });
+    const copy = original.clone({ tools, inputGuardrails: [history, ...original.inputGuardrails] });
+    copies.set(original, copy);
+    copy.handoffs = original.handoffs.map((to) =>
+      to instanceof Agent ? copyOf(to) : to.clone({ agent: copyOf(to.agent) }),
+    );
+    return copy;
+  };
+  return copyOf(agent);
+}
+
+/**
+ * Hands each call that Sekisho paused back to it, for `run(agent, state)`. It runs only if its card was approved. A
+ * pause that only the tool's own `needsApproval` asked for is left to the application.
+ */
+export async function resume<State extends Pick<RunState<unknown, Agent>, 'getInterruptions' | 'approve'>>(
+  session: Session,
+  state: State,
+): Promise<State> {
+  for (const item of state.getInterruptions()) {
+    const { rawItem } = item;
+    if (rawItem.type !== 'function_call') continue;
+    const pause = await findPause(session, frameworkCall(rawItem.callId, rawItem.name, structured(rawItem.arguments)));
+    if (pause?.card) state.approve(item);
+  }
+  return state;
+}
+
+function guardTool<Tool extends FunctionTool<never>>(session: Session, tool: Tool, options: CallOptions): Tool {
+  checkContract(session, tool.name, tool.parameters);
+  // Strict mode lists optional arguments as required, but the tool's own parser lets them be absent.
+  const check = schemaCheck({ ...tool.parameters, required: [] });
+  const callOf = async (callId: string | undefined, input: unknown) => {
+    // A run that is resumed skips input guardrails, and one that began in another session must not count as clean.
+    await accountFor(session, { results: [], hasAnswers: true });
+    return { ...frameworkCall(callId ?? randomUUID(), tool.name, input, options), check };
+  };
+  const shown = (outcome: Outcome<unknown>): unknown[] => {
+    const output = outcome.status === 'refused' ? outcome.message : plainContent(outcome.value);
+    return [typeof output === 'string' ? output : JSON.stringify(output)];
+  };
+  const guarded: Pick<FunctionTool<never>, 'needsApproval' | 'invoke'> = {
+    async needsApproval(context, input, callId) {
+      const always = await tool.needsApproval(context, input, callId);
+      return (await review(session, await callOf(callId, input), always)) !== undefined || always;
+    },
+    async invoke(context, input, details) {
+      const call = await callOf(details?.toolCall?.callId, structured(input));
+      const outcome = await pass(session, call, () => tool.invoke(context, input, details), {
+        signal: details?.signal,
+        unwrap: (output) => ({ status: 'done', value: plainContent(output) }),
+        shown,
+      });
+      if (outcome.status === 'refused') return outcome.message;
+      if ('error' in outcome) throw outcome.error;
+      return outcome.value;
+    },
+  };
+  return { ...tool, ...guarded };
+}
+
+function historyOf(items: readonly AgentInputItem[], agents: readonly string[]): History {
+  const handoffs = new Set<unknown>(agents.map((assistant) => JSON.stringify({ assistant })));
+  const isWords = (item: AgentInputItem): boolean =>
+    'role' in item
+      ? item.role !== 'user' || typeof plainContent(item.content) === 'string'
+      : ['function_call', 'function_call_result', 'reasoning'].includes(item.type);
+  return {
+    results: items
+      .filter((item) => item.type === 'function_call_result')
+      .map(({ callId, name, output }) => ({ callId, tool: name, content: plainContent(output) }))
+      .filter(({ content }) => !handoffs.has(content)),
+    hasAnswers: items.some((item) => 'role' in item && item.role === 'assistant'),
+    hasFiles: !items.every(isWords),
+  };
+}
