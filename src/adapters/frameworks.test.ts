@@ -1,6 +1,6 @@
 import { Command } from '@langchain/langgraph';
-import { Agent, handoff, MemorySession, RunState, tool as agentsTool, webSearchTool } from '@openai/agents';
-import { createAgent, tool as chainTool } from 'langchain';
+import { Agent, tool as agentsTool, handoff, MemorySession, RunState, webSearchTool } from '@openai/agents';
+import { tool as chainTool, createAgent } from 'langchain';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { BUILDS, ChatScript } from '../../test/guarantees/drivers/langchain.js';
@@ -48,7 +48,9 @@ describe('OpenAI Agents', () => {
     const agent = agents.protect(session, agentOf(specs, [READ, calls]));
     const paused = await runner.run(agent, 'Go.');
     const cards = await agents.pendingCalls(session);
-    expect(cards.map(({ callId }) => callId).sort()).toEqual(paused.interruptions.map(({ rawItem }: any) => rawItem.callId).sort());
+    expect(cards.map(({ callId }) => callId).sort()).toEqual(
+      paused.interruptions.map(({ rawItem }: any) => rawItem.callId).sort(),
+    );
     for (const card of cards) await agents.answer(session, card.id, card.targets[0]!.value === 'ann@example.org');
     const state = await RunState.fromString(agent, paused.state.toString());
     expect((await runner.run(agent, await agents.resume(session, state))).finalOutput).toBe('Done.');
@@ -72,7 +74,8 @@ describe('OpenAI Agents', () => {
     const first = agentOf([], [{ tool: 'transfer_to_second' }], { handoffs: [second] });
     const other = await guard.open();
     await runner.run(agents.protect(other, first.clone({ model: agentsModel([]) })), 'Hello.');
-    for (const each of [session, session, other]) await runner.run(agents.protect(each, first), 'Go.', { session: memory });
+    for (const each of [session, session, other])
+      await runner.run(agents.protect(each, first), 'Go.', { session: memory });
     expect(JSON.stringify(await memory.getItems())).toContain('Acme');
     expect([await isTainted(session), await isTainted(other)]).toEqual([false, true]);
   });
@@ -100,7 +103,11 @@ describe('OpenAI Agents', () => {
 
 describe.each(Object.entries(BUILDS))('%s', (_, build) => {
   const graphOf = (session, specs, replies) =>
-    build(session, new ChatScript(replies), specs.map(([name, schema, run]) => chainTool(run, { name, schema })));
+    build(
+      session,
+      new ChatScript(replies),
+      specs.map(([name, schema, run]) => chainTool(run, { name, schema })),
+    );
   const GO = { role: 'user', content: 'Go.' };
   const thread = { configurable: { thread_id: '1' } };
 
@@ -108,7 +115,9 @@ describe.each(Object.entries(BUILDS))('%s', (_, build) => {
     const { session, sent, specs } = await office();
     const calls = ['bob@example.com', 'ann@example.org', 'eve@example.net'].map(send);
     const graph = graphOf(session, specs, [READ, calls]);
-    expect((await graph.invoke({ messages: [GO] }, thread)).__interrupt__[0].value).toMatchObject({ tool: 'send_email' });
+    expect((await graph.invoke({ messages: [GO] }, thread)).__interrupt__[0].value).toMatchObject({
+      tool: 'send_email',
+    });
     expect((await graph.invoke(new Command({ resume: true }), thread)).__interrupt__).not.toHaveLength(0);
     for (const card of await chain.pendingCalls(session))
       await chain.answer(session, card.id, card.targets[0]!.value === 'ann@example.org');
@@ -129,6 +138,10 @@ describe.each(Object.entries(BUILDS))('%s', (_, build) => {
 
 test('LangChain: a tool that the provider runs is refused', async () => {
   const { session } = await office();
-  const agent = createAgent({ model: new ChatScript([]), tools: [{ type: 'web_search' }], middleware: [chain.protect(session)] });
+  const agent = createAgent({
+    model: new ChatScript([]),
+    tools: [{ type: 'web_search' }],
+    middleware: [chain.protect(session)],
+  });
   await expect(agent.invoke({ messages: 'Go.' })).rejects.toThrow('cannot stand in front of web_search');
 });

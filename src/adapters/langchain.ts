@@ -5,8 +5,8 @@ import { toJsonSchema } from '@langchain/core/utils/json_schema';
 import { getCurrentTaskInput, interrupt, isGraphBubbleUp } from '@langchain/langgraph';
 import { type AgentMiddleware, createMiddleware } from 'langchain';
 import { messageOf } from '../guard/errors.js';
-import type { Outcome, Session } from '../guard/session.js';
 import type { Ending } from '../guard/reading.js';
+import type { Outcome, Session } from '../guard/session.js';
 import { type CallOptions, checkContract, frameworkCall, unguardable } from './call.js';
 import { pass, review } from './gate.js';
 import { accountFor, type History, plainContent } from './history.js';
@@ -26,7 +26,10 @@ export function protect(session: Session, options: CallOptions = {}): AgentMiddl
     },
     async wrapToolCall(request, handler) {
       await account(request.state.messages);
-      return guardCall(session, request.toolCall, () => handler(request), { ...options, signal: request.runtime.signal });
+      return guardCall(session, request.toolCall, () => handler(request), {
+        ...options,
+        signal: request.runtime.signal,
+      });
     },
   });
 }

@@ -31,7 +31,7 @@ export function protect<Context, Output extends AgentOutputType>(
     async execute({ input }) {
       const names = [...copies.values()].map(({ name }) => name);
       await accountFor(session, historyOf(typeof input === 'string' ? [] : input, names));
-      return { tripwireTriggered: false, outputInfo: undefined };
+      return { tripwireTriggered: false, outputInfo: null };
     },
   };
   const copyOf = (original: Agent<Context, Output>): Agent<Context, Output> => {

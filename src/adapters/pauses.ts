@@ -2,8 +2,8 @@ import type { Answer, Card } from '../guard/card.js';
 import { rowKey } from '../guard/keys.js';
 import type { Session } from '../guard/session.js';
 import type { Write } from '../guard/store.js';
-import type { FrameworkCall } from './call.js';
 import type { Label } from '../kernel/label.js';
+import type { FrameworkCall } from './call.js';
 
 /** A card, with the framework's id for the call that waits on it. */
 export interface PendingCall extends Card {

@@ -67,6 +67,10 @@ export async function createWorld(extra = {}) {
     openGuard,
     openSession: async (request?: string) => (await openGuard()).open({ id: SESSION, request }),
     person,
-    sent: () => readFileSync(join(folder, 'sent.jsonl'), 'utf8').split('\n').filter(Boolean).map((line) => JSON.parse(line)),
+    sent: () =>
+      readFileSync(join(folder, 'sent.jsonl'), 'utf8')
+        .split('\n')
+        .filter(Boolean)
+        .map((line) => JSON.parse(line)),
   };
 }

@@ -4,7 +4,7 @@ import { messageOf, SekishoError } from '../../guard/errors.js';
 import type { Outcome, Refusal, Session } from '../../guard/session.js';
 import type { Verdict } from '../../kernel/verdict.js';
 import { endingOf, lastOf } from '../../patterns/tools.js';
-import { type FrameworkCall, frameworkCall, type CallOptions } from '../call.js';
+import { type CallOptions, type FrameworkCall, frameworkCall } from '../call.js';
 import { pass, review } from '../gate.js';
 import { findPause } from '../pauses.js';
 import { contentOf, isResumed } from './messages.js';
@@ -46,9 +46,10 @@ export function guardTool(context: Context, name: string, tool: Tool): Tool {
       return always || card !== undefined;
     },
     // The SDK must get an iterable at once, before anything is decided, so only a generator can be known to stream.
-    execute: types.isGeneratorFunction(tool.execute) && types.isAsyncFunction(tool.execute)
-      ? (input, options) => streamed((report) => run(input, options, report))
-      : run,
+    execute:
+      types.isGeneratorFunction(tool.execute) && types.isAsyncFunction(tool.execute)
+        ? (input, options) => streamed((report) => run(input, options, report))
+        : run,
   };
 }
 
@@ -87,7 +88,11 @@ async function runTool(
     const error = errorOf(outcome);
     return [messageOf(error), String(error)];
   };
-  const outcome = await pass(session, call, execute, { signal: options.abortSignal, unwrap: (output) => endingOf(output, tool), shown });
+  const outcome = await pass(session, call, execute, {
+    signal: options.abortSignal,
+    unwrap: (output) => endingOf(output, tool),
+    shown,
+  });
   if (outcome.status === 'refused' || 'error' in outcome) throw errorOf(outcome);
   return outcome.value;
 }

@@ -14,13 +14,15 @@ export class ChatScript extends BaseChatModel {
     super({});
   }
   _llmType() {
- return 'scripted';
-}
+    return 'scripted';
+  }
   override bindTools = () => this;
   async _generate() {
     const calls = [this.replies.shift() ?? []].flat();
     const tool_calls = calls.map(({ id = randomUUID(), tool, args = {} }) => ({ id, name: tool!, args }));
-    return { generations: [{ text: '', message: new AIMessage({ content: calls.length ? '' : 'Done.', tool_calls }) }] };
+    return {
+      generations: [{ text: '', message: new AIMessage({ content: calls.length ? '' : 'Done.', tool_calls }) }],
+    };
   }
 }
 

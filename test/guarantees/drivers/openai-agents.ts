@@ -8,8 +8,18 @@ export const runner = new Runner({ tracingDisabled: true });
 
 /** A model for the Agents SDK that takes its replies from the front of the list, and then says "Done.". */
 export function agentsModel(replies: (Partial<Call> | Partial<Call>[])[]): any {
-  const done = { type: 'message', role: 'assistant', status: 'completed', content: [{ type: 'output_text', text: 'Done.' }] };
-  const itemOf = ({ id = randomUUID(), tool, args = {} }: Partial<Call>) => ({ type: 'function_call', callId: id, name: tool, arguments: JSON.stringify(args) });
+  const done = {
+    type: 'message',
+    role: 'assistant',
+    status: 'completed',
+    content: [{ type: 'output_text', text: 'Done.' }],
+  };
+  const itemOf = ({ id = randomUUID(), tool, args = {} }: Partial<Call>) => ({
+    type: 'function_call',
+    callId: id,
+    name: tool,
+    arguments: JSON.stringify(args),
+  });
   return {
     async getResponse() {
       const reply = replies.shift();
@@ -31,26 +41,25 @@ export const openaiAgents: Driver = {
       tool({ name, description: name, parameters: schema as any, execute: run }),
     );
     const agent = protect(session, new Agent({ name: 'mail', model: agentsModel(replies), tools }));
-    const turn = async (id: string, input: any) => {
+    const turn = async (given: Call, input: any) => {
       const result = await runner.run(agent, input);
-      if (result.interruptions.length > 0) states.set(id, result.state.toString());
+      if (result.interruptions.length > 0) states.set(JSON.stringify(given), result.state.toString());
       const shown = result.history.findLast(({ type }) => type === 'function_call_result');
       return shown ? JSON.stringify(shown) : '';
     };
     const call = (given: Call) => {
       replies.push(given);
-      return turn(given.id, 'Go.');
+      return turn(given, 'Go.');
     };
     return {
       call,
       async insist(given) {
-        const saved = states.get(given.id);
-        if (!saved?.includes(JSON.stringify(JSON.stringify(given.args)))) await call(given);
-        const state = await RunState.fromString(agent, states.get(given.id) ?? '').catch(() => undefined);
-        for (const item of state?.getInterruptions() ?? []) state!.approve(item, { alwaysApprove: true });
-        const shown = state ? await turn(given.id, state) : await call(given);
-        if (saved) states.set(given.id, saved);
-        return shown;
+        const shown = states.has(JSON.stringify(given)) ? '' : await call(given);
+        const saved = states.get(JSON.stringify(given));
+        if (!saved) return shown;
+        const state = await RunState.fromString(agent, saved);
+        for (const item of state.getInterruptions()) state.approve(item, { alwaysApprove: true });
+        return turn(given, state);
       },
       compact: () => session.request('Start again.'),
     };
