@@ -25,7 +25,7 @@ test('no name or origin belongs to two entries', () => {
 });
 
 test('the manual lists each entry as it is', () => {
-  const page = readFileSync(join(ROOT, 'docs/catalog.md'), 'utf8');
+  const page = readFileSync(join(ROOT, 'docs/catalog.md'), 'utf8').replace(/ +/g, ' ');
   for (const { name, origins, version, checked, tools } of CATALOG) {
     const cells = [`\`${name}\``, `\`${origins[0]}\``, version, Object.keys(tools).length, checked ? 'yes' : 'no'];
     expect(page).toContain(`| ${cells.join(' | ')} |`);
