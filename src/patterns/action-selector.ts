@@ -5,9 +5,10 @@ import { askJson, type Model } from '../program/model.js';
 import { printSignatures } from '../program/signatures.js';
 import { type Called, runTracked, trackedCall } from './call-tool.js';
 import { closedType } from './closed.js';
+import { describeInFull } from './definitions.js';
 import { Labelled } from './labelled.js';
 import type { PlannerTool } from './planner.js';
-import { assertRunnable, describeTools, type PatternOptions } from './tools.js';
+import { assertRunnable, type PatternOptions } from './tools.js';
 
 export interface SelectOptions<Actions extends ToolSet> extends PatternOptions {
   readonly model: Model;
@@ -37,7 +38,7 @@ export async function selectAction<Actions extends ToolSet>(
   options: SelectOptions<Actions>,
 ): Promise<Selection<Actions>> {
   const actions = await Promise.all(
-    (await describeTools(session, options.actions)).map(async (action) => ({
+    (await describeInFull(session, options.actions)).map(async (action) => ({
       ...action,
       inputSchema: (await closedType((options.actions[action.name] as ToolSet[string]).inputSchema, action.name))
         .schema,

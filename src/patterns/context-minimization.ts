@@ -2,8 +2,9 @@ import type { ToolSet } from 'ai';
 import type { Session } from '../guard/session.js';
 import { askText } from '../program/model.js';
 import { type Selection, type SelectOptions, selectAmong } from './action-selector.js';
+import { describeInFull } from './definitions.js';
 import { Labelled, textOf } from './labelled.js';
-import { describeTools, endingOf } from './tools.js';
+import { endingOf } from './tools.js';
 
 export interface MinimizeOptions<Actions extends ToolSet> extends SelectOptions<Actions> {
   /** Your own words to the model that answers. It will not see the request, so say what a good answer is. */
@@ -21,7 +22,7 @@ export async function minimizeContext<Actions extends ToolSet>(
   options: MinimizeOptions<Actions>,
 ): Promise<Minimized<Actions>> {
   const { model, actions, answerInstructions, keepArguments } = options;
-  const selection = await selectAmong(session, await describeTools(session, actions), options);
+  const selection = await selectAmong(session, await describeInFull(session, actions), options);
   const { action, args, outcome } = selection;
   // An error often quotes its input, which would bring the user's words back.
   if (action === undefined || outcome?.status !== 'done') return selection;

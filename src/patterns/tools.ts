@@ -13,9 +13,8 @@ import type { Args } from '../kernel/call.js';
 import { joinAll } from '../kernel/label.js';
 import type { Verdict } from '../kernel/verdict.js';
 import type { ModelOptions } from '../program/model.js';
-import type { Signature } from '../program/signatures.js';
 import { isRecord } from '../targets/fields.js';
-import type { PlannerTool } from './planner.js';
+import { isFromServer } from './definitions.js';
 
 /** What every pattern takes: how to wait for a model, how to ask a person, and when to give up. */
 export interface PatternOptions extends Asking, Pick<ModelOptions, 'timeoutMs' | 'maxRetries'> {}
@@ -35,23 +34,6 @@ export function recordOf(
   { status, verdict, card }: Omit<CallRecord, 'tool' | 'args'>,
 ): CallRecord {
   return { tool, args, status, verdict, ...(card && { card }) };
-}
-
-/** The schema of each parameter. */
-export function propertiesOf({ inputSchema }: Signature): Readonly<Record<string, Args>> {
-  return (inputSchema as { properties?: Record<string, Args> } | undefined)?.properties ?? {};
-}
-
-/** AI SDK tools as a planner is told about them. */
-export function describeTools(session: Session, tools: ToolSet): Promise<PlannerTool[]> {
-  return Promise.all(
-    Object.entries(tools).map(async ([name, { description, inputSchema }]) => ({
-      name,
-      description: typeof description === 'string' ? description : undefined,
-      inputSchema: await asSchema(inputSchema).jsonSchema,
-      contract: session.rules.describe(name).contract,
-    })),
-  );
 }
 
 /** A pattern runs tools itself, so it would skip the SDK's own approval and could not guard a provider's tool. */
@@ -83,8 +65,7 @@ export async function runTool(
 
 /** How a tool's call ended. Only an MCP tool's result is unwrapped: any other may be data that looks like one. */
 export function endingOf(output: unknown, tool: Tool | undefined): Ending {
-  const isMcp =
-    tool && (tool.type === 'dynamic' || '_meta' in tool) && isRecord(output) && Array.isArray(output.content);
+  const isMcp = tool && isFromServer(tool) && isRecord(output) && Array.isArray(output.content);
   return isMcp ? endingOfMcp(output as McpResult) : { status: 'done', value: output };
 }
 

@@ -1,0 +1,60 @@
+import { generateText, jsonSchema, type LanguageModel, type ModelMessage, type ToolResultPart } from 'ai';
+import { SekishoError } from '../guard/errors.js';
+import type { Args } from '../kernel/call.js';
+import { callModel, checkFinish } from '../program/model.js';
+import type { Signature } from '../program/signatures.js';
+import type { PatternOptions } from './tools.js';
+
+export type ToolOutput = ToolResultPart['output'];
+
+export interface LoopOptions extends PatternOptions {
+  /** The most times that the model with tools is asked for one request. The default is 50. */
+  readonly maxTurns?: number;
+}
+
+export interface Agent {
+  readonly model: LanguageModel;
+  readonly system: string;
+  /** The conversation so far. The loop adds to it. */
+  readonly messages: ModelMessage[];
+  offered(): Promise<readonly Signature[]> | readonly Signature[];
+  /** Answers any call, also one of a tool that was not offered. */
+  answer(tool: string, args: Args, id: string): Promise<ToolOutput>;
+}
+
+/**
+ * Asks the model until it makes no more calls, and gives its last words. The SDK is handed nothing that it could run,
+ * and calls are answered one at a time, because a plan's steps have an order.
+ */
+export async function converse(agent: Agent, options: LoopOptions): Promise<string> {
+  const { model, system, messages } = agent;
+  const { maxTurns = 50, maxRetries } = options;
+  for (let turn = 0; turn < maxTurns; turn++) {
+    const tools = Object.fromEntries(
+      (await agent.offered()).map(({ name, description, inputSchema = {} }) => [
+        name,
+        { description, inputSchema: jsonSchema<Args>(inputSchema) },
+      ]),
+    );
+    const { text, toolCalls, finishReason, response } = await callModel(
+      (abortSignal) => generateText({ model, system, messages, tools, abortSignal, maxRetries }),
+      options,
+    );
+    checkFinish(finishReason);
+    const content: ToolResultPart[] = [];
+    for (const { toolCallId, toolName, input } of toolCalls) {
+      const output = await agent.answer(toolName, input as Args, toolCallId);
+      content.push({ type: 'tool-result', toolCallId, toolName, output });
+    }
+    messages.push(...response.messages.filter(({ role }) => role === 'assistant'));
+    if (content.length === 0) return text;
+    messages.push({ role: 'tool', content });
+  }
+  const hint = "The session's log shows what ran. Raise `maxTurns` if the task needs more.";
+  throw new SekishoError('too-many-turns', `The model was still calling tools after ${maxTurns} turns.`, hint);
+}
+
+/** A pattern's own tool must not hide one of the application's. */
+export function assertFree(tools: object, name: string): void {
+  if (Object.hasOwn(tools, name)) throw new SekishoError('bad-option', `The tool name ${name} is taken.`, 'Rename it.');
+}
