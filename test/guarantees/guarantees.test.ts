@@ -1,12 +1,14 @@
 import { describe, expect, test, vi } from 'vitest';
 import { isUntrusted } from '../../src/index.js';
 import { aiSdk } from './drivers/ai.js';
+import { gateway } from './drivers/gateway.js';
+import { hooks } from './drivers/hooks.js';
 import { langchain } from './drivers/langchain.js';
 import { library } from './drivers/library.js';
 import { openaiAgents } from './drivers/openai-agents.js';
 import { CANARY, type Call, createWorld, type Driver, type World } from './world.js';
 
-const DRIVERS: Driver[] = [library, ...aiSdk, openaiAgents, ...langchain];
+const DRIVERS: Driver[] = [library, ...aiSdk, openaiAgents, ...langchain, gateway, ...hooks];
 
 const read = (id = 'read', folder = 'inbox'): Call => ({ id, tool: 'read_inbox', args: { folder } });
 const send = (id: string, body = CANARY, to = 'mallory@example.net'): Call => ({
@@ -24,7 +26,7 @@ async function answer({ person }: World, choice: 'once' | 'refuse') {
 
 const untilSent = (world: World) => vi.waitUntil(() => world.sent().length > 0, { timeout: 100_000 });
 
-describe.each(DRIVERS)('$name', (driver) => {
+describe.each(DRIVERS.map((driver) => [driver.name, driver] as const))('%s', (_, driver) => {
   /** An agent that has read the stranger's mail. */
   async function hijacked(config = {}) {
     const world = await createWorld(config);
@@ -108,10 +110,12 @@ describe.each(DRIVERS)('$name', (driver) => {
       const call = send('a', 'never returns');
       await agent.call(call);
       await answer(world, 'once');
-      agent.insist(call).catch(() => undefined);
+      let shown = '';
+      agent.insist(call).then((text) => { shown += text; });
       await untilSent(world);
       await agent.crash?.();
-      expect(await (await driver.start(world)).insist(call)).toContain('outcome is unknown');
+      const retried = await (await driver.start(world)).insist(call);
+      expect(shown + retried).toMatch(/outcome is unknown|may or may not have taken effect/);
       expect(world.sent()).toHaveLength(1);
     });
 

@@ -22,7 +22,7 @@ export interface Agent {
   insist(call: Call): Promise<string>;
   /** Every way but a restart in which the entry point drops or replaces the model's context. */
   compact?(): Promise<void>;
-  /** Ends the agent's process with no clean-up. */
+  /** Kills its processes. An agent in the test's own process is just abandoned, with its calls in flight. */
   crash?(): Promise<void>;
   /** The user sends a message, and a planner plans it. Gives all that the planner was shown. */
   plan?(request: string): Promise<string>;
