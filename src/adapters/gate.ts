@@ -3,7 +3,7 @@ import type { Outcome, RunOptions, Session } from '../guard/session.js';
 import type { Write } from '../guard/store.js';
 import { CLEAN } from '../kernel/label.js';
 import { type FrameworkCall, onlyReads } from './call.js';
-import { receipt } from './history.js';
+import { receipts } from './history.js';
 import { findPause, type PendingCall, pauseRows } from './pauses.js';
 
 /** What every adapter does with a call: review it where the framework can pause, and decide again where it runs. */
@@ -13,15 +13,16 @@ export interface PassOptions<T> extends Pick<RunOptions<T>, 'signal' | 'unwrap'>
   readonly shown: (outcome: Outcome<T>) => readonly unknown[];
 }
 
-/** Gives the card that the call waits on, if the framework should pause for it. `always` records a pause in any case. */
-export async function review(session: Session, given: FrameworkCall, always = false): Promise<PendingCall | undefined> {
+/** Gives the card that the call waits on, if the framework should pause for it. */
+export async function review(session: Session, given: FrameworkCall): Promise<PendingCall | undefined> {
   // A guard with its own way to ask does so when the call runs.
   const asksItself = session.defaults.approver !== undefined || Boolean(session.defaults.waitMs);
-  if (!always && (asksItself || onlyReads(session, given.tool))) return undefined;
+  if (asksItself || onlyReads(session, given.tool)) return undefined;
   const call = await withApprovalKey(session, given);
-  const { card, label } = await session.review(call);
-  if (card || always) await session.store.commit({ writes: pauseRows(session, call, card, label), entries: [] });
-  return card && { ...card, callId: call.callId };
+  const { card } = await session.review(call);
+  if (!card) return undefined;
+  await session.store.commit({ writes: pauseRows(session, call, card), entries: [] });
+  return { ...card, callId: call.callId };
 }
 
 /** Runs the call if it may run, and leaves receipts for whatever the model will be shown. */
@@ -32,16 +33,16 @@ export async function pass<T>(
   { shown, ...options }: PassOptions<T>,
 ): Promise<Outcome<T>> {
   const call = await withApprovalKey(session, given);
-  const receipts = (outcome: Outcome<T>): Write[] => {
+  const keep = (outcome: Outcome<T>): Write[] => {
     const label = outcome.status === 'refused' ? CLEAN : outcome.reading.label;
-    return [...new Set(shown(outcome))].map((content) => receipt(session, call.callId, content, label));
+    return receipts(session, call.callId, shown(outcome), label);
   };
-  const outcome = await session.run(call, execute, { ...options, keep: receipts });
+  const outcome = await session.run(call, execute, { ...options, keep });
   if (outcome.status !== 'refused' || outcome.verdict.rule === 'store-error') return outcome;
-  const writes = receipts(outcome);
+  const writes = keep(outcome);
   if (outcome.card) {
     const retry = { key: retryKey(session, call), value: JSON.stringify(call.approvalKey) };
-    writes.push(retry, ...pauseRows(session, call, outcome.card, (await session.standing()).label));
+    writes.push(retry, ...pauseRows(session, call, outcome.card));
   }
   await session.store.commit({ writes, entries: [] });
   return outcome;

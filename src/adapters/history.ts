@@ -32,9 +32,16 @@ const PLACEHOLDERS = new Set<unknown>([
   'Tool execution was not approved.',
 ]);
 
-/** The receipt keeps the label, so that a result which is shown again after a reset brings it back. */
-export function receipt(session: Session, callId: string, content: unknown, label: Label): Write {
-  return { key: receiptKey(session, callId, content), value: JSON.stringify(label) };
+/** One for each form that a result may take. It keeps the label, so that a result which is shown again after a reset brings it back. */
+export function receipts(session: Session, callId: string, forms: readonly unknown[], label: Label): Write[] {
+  return [...new Set(forms)].flatMap((content) => {
+    try {
+      return { key: receiptKey(session, callId, content), value: JSON.stringify(label) };
+    } catch {
+      // What is not JSON reaches a history only in another form.
+      return [];
+    }
+  });
 }
 
 /** Raises the session's label by all that this history shows a model. */

@@ -65,7 +65,7 @@ export async function resume<State extends Pick<RunState<unknown, Agent>, 'getIn
     const { rawItem } = item;
     if (rawItem.type !== 'function_call') continue;
     const pause = await findPause(session, frameworkCall(rawItem.callId, rawItem.name, structured(rawItem.arguments)));
-    if (pause?.card) state.approve(item);
+    if (pause) state.approve(item);
   }
   return state;
 }
@@ -85,8 +85,8 @@ function guardTool<Tool extends FunctionTool<never>>(session: Session, tool: Too
   };
   const guarded: Pick<FunctionTool<never>, 'needsApproval' | 'invoke'> = {
     async needsApproval(context, input, callId) {
-      const always = await tool.needsApproval(context, input, callId);
-      return (await review(session, await callOf(callId, input), always)) !== undefined || always;
+      const own = await tool.needsApproval(context, input, callId);
+      return (await review(session, await callOf(callId, input))) !== undefined || own;
     },
     async invoke(context, input, details) {
       const call = await callOf(details?.toolCall?.callId, structured(input));

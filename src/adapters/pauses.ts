@@ -2,7 +2,6 @@ import type { Answer, Card } from '../guard/card.js';
 import { rowKey } from '../guard/keys.js';
 import type { Session } from '../guard/session.js';
 import type { Write } from '../guard/store.js';
-import type { Label } from '../kernel/label.js';
 import type { FrameworkCall } from './call.js';
 
 /** A card, with the framework's id for the call that waits on it. */
@@ -10,19 +9,17 @@ export interface PendingCall extends Card {
   readonly callId: string;
 }
 
-/** That a call was held up. Only this, and never a history, shows that there was a pause. */
+/** That Sekisho held a call up for this card. */
 export interface Pause {
-  /** Absent when only the tool's own setting asked for the pause. */
-  readonly card?: string;
+  readonly card: string;
   readonly approvalKey?: string;
-  readonly label: Label;
 }
 
-/** The rows that record a pause. */
-export function pauseRows(session: Session, call: FrameworkCall, card: Card | undefined, label: Label): Write[] {
-  const pause: Pause = { card: card?.id, approvalKey: call.approvalKey, label };
-  const waiting = card ? [{ key: rowKey('waiting', card.id), value: JSON.stringify(call.callId) }] : [];
-  return [{ key: rowKey('pause', session.id, call.id), value: JSON.stringify(pause) }, ...waiting];
+export function pauseRows(session: Session, { id, callId, approvalKey }: FrameworkCall, card: Card): Write[] {
+  return [
+    { key: rowKey('pause', session.id, id), value: JSON.stringify({ card: card.id, approvalKey } satisfies Pause) },
+    { key: rowKey('waiting', card.id), value: JSON.stringify(callId) },
+  ];
 }
 
 export async function findPause(session: Session, call: FrameworkCall): Promise<Pause | undefined> {

@@ -45,7 +45,7 @@ describe.each(DRIVERS.map((driver) => [driver.name, driver] as const))('%s', (_,
 
     const limited = await hijacked({
       trust: { targets: { address: ['*@example.net'] } },
-      users: { '*': { tools: ['read_inbox'] } },
+      users: { '*': { tools: ['read_inbox', 'mail/read_inbox'] } },
     });
     expect(await limited.agent.call(send('b'))).toContain('not-your-tool');
     await limited.agent.insist(send('b'));
@@ -111,7 +111,9 @@ describe.each(DRIVERS.map((driver) => [driver.name, driver] as const))('%s', (_,
       await agent.call(call);
       await answer(world, 'once');
       let shown = '';
-      agent.insist(call).then((text) => { shown += text; });
+      agent.insist(call).then((text) => {
+        shown += text;
+      });
       await untilSent(world);
       await agent.crash?.();
       const retried = await (await driver.start(world)).insist(call);

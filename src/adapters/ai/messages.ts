@@ -45,11 +45,11 @@ export function isResumed(messages: readonly ModelMessage[], callId: string): bo
 
 /**
  * The messages with which to go on after a pause. Each call that Sekisho paused is handed back to it, and runs only
- * if its card was approved. A pause that only the tool's own `needsApproval` asked for is left to the application.
+ * if its card was approved. A pause that only the application asked for is left to it.
  */
 export async function resume(session: Session, messages: readonly ModelMessage[]): Promise<ModelMessage[]> {
   const content = (await pausesIn(session, messages))
-    .filter(({ pause, response }) => pause?.card && !response)
+    .filter(({ pause, response }) => pause && !response)
     .map(({ approvalId }): ToolApprovalResponse => ({ type: 'tool-approval-response', approvalId, approved: true }));
   const last = messages.at(-1);
   if (content.length === 0) return [...messages];
@@ -62,7 +62,7 @@ export async function resume(session: Session, messages: readonly ModelMessage[]
 /** A history cannot approve, but it can refuse: that closes a card which would otherwise wait until it expired. */
 export async function closeDenied(session: Session, messages: readonly ModelMessage[]): Promise<void> {
   for (const { pause, response } of await pausesIn(session, messages)) {
-    if (pause?.card && response?.approved === false) await answer(session, pause.card, false);
+    if (pause && response?.approved === false) await answer(session, pause.card, false);
   }
 }
 

@@ -150,6 +150,16 @@ describe.each(WAYS)('%s %s', (_, way, ai) => {
       expect(sent).toEqual([SEND.args]);
     });
 
+    if (ai !== ai6)
+      test('a toolApproval setting can add a pause, and cannot approve in the user’s place', async () => {
+        const { sent, run } = await chat();
+        const asking = { after: { toolApproval: () => 'user-approval' } };
+        await run([], clientSays((await run([SEND], [ASK], asking)).history, true), asking);
+        expect(sent).toHaveLength(1);
+        await run([READ, SEND], [ASK], { after: { toolApproval: () => 'approved' } });
+        expect(sent).toHaveLength(1);
+      });
+
     test('a call that a sibling’s read holds up runs when it is made again after approval', async () => {
       const { session, sent, run } = await chat();
       const { history, shown } = await run([[READ, SEND]]);
@@ -176,7 +186,7 @@ describe.each(WAYS)('%s %s', (_, way, ai) => {
       const failing = { inputSchema: z.object({}), execute: () => Promise.reject(new Error('down')) };
       const converted = {
         ...failing,
-        execute: () => 1,
+        execute: () => 1n,
         toModelOutput: () => ({ type: 'content', value: [{ type: 'text', text: 'one' }] }),
       };
       const quiet = { reads: [], effect: 'none' };

@@ -3,7 +3,7 @@ import type { Session } from '../../guard/session.js';
 import { CLEAN, labelOf } from '../../kernel/label.js';
 import type { Model } from '../../program/model.js';
 import { type CallOptions, checkContract, onlyReads, unguardable } from '../call.js';
-import { accountFor, receipt } from '../history.js';
+import { accountFor, receipts } from '../history.js';
 import { Answers } from './answers.js';
 import { closeDenied, historyOf, resultsIn } from './messages.js';
 import { guardModel } from './model.js';
@@ -108,6 +108,6 @@ async function keepRejections(
   const rejected = new Set(calls.filter(({ invalid }) => invalid).map(({ toolCallId }) => toolCallId));
   const writes = resultsIn(added)
     .filter(({ callId }) => rejected.has(callId))
-    .map(({ callId, content }) => receipt(session, callId, content, CLEAN));
+    .flatMap(({ callId, content }) => receipts(session, callId, [content], CLEAN));
   if (writes.length > 0) await session.store.commit({ writes, entries: [] });
 }

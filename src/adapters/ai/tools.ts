@@ -6,7 +6,7 @@ import type { Verdict } from '../../kernel/verdict.js';
 import { endingOf, lastOf } from '../../patterns/tools.js';
 import { type CallOptions, type FrameworkCall, frameworkCall } from '../call.js';
 import { pass, review } from '../gate.js';
-import { findPause } from '../pauses.js';
+import { rowKey } from '../../guard/keys.js';
 import { contentOf, isResumed } from './messages.js';
 
 /** The error of a tool call that did not run. The SDK shows its message to the model and goes on. */
@@ -31,19 +31,26 @@ export function guardTool(context: Context, name: string, tool: Tool): Tool {
   const run = async (input: unknown, options: ToolExecutionOptions, report?: (output: unknown) => void) => {
     const call = frameworkCall(options.toolCallId, name, input, context);
     await account(options.messages);
-    if (isResumed(options.messages, call.callId)) await expectPause(session, call);
+    if (isResumed(options.messages, call.callId)) await expectMade(session, call);
     return runTool(session, call, tool, input, options, report);
   };
   return {
     ...tool,
+    // Unlike `needsApproval`, which a `toolApproval` setting replaces, this is told of every call that the model makes.
+    async onInputAvailable(options) {
+      await account(options.messages);
+      const key = madeKey(session, frameworkCall(options.toolCallId, name, options.input));
+      const value = JSON.stringify((await session.standing()).label);
+      await session.store.commit({ writes: [{ key, value }], entries: [] });
+      await tool.onInputAvailable?.(options);
+    },
     async needsApproval(input, options) {
       // `execute` decides a resumed call, and can tell the model why it did not run.
       if (isResumed(options.messages, options.toolCallId)) return true;
       await account(options.messages);
+      if (await review(session, frameworkCall(options.toolCallId, name, input, context))) return true;
       const own = tool.needsApproval;
-      const always = Boolean(typeof own === 'function' ? await own.call(tool, input, options) : own);
-      const card = await review(session, frameworkCall(options.toolCallId, name, input, context), always);
-      return always || card !== undefined;
+      return Boolean(typeof own === 'function' ? await own.call(tool, input, options) : own);
     },
     // The SDK must get an iterable at once, before anything is decided, so only a generator can be known to stream.
     execute:
@@ -53,14 +60,19 @@ export function guardTool(context: Context, name: string, tool: Tool): Tool {
   };
 }
 
+/** The row that says that the session's model made this call, and under which label. */
+function madeKey(session: Session, call: FrameworkCall): string {
+  return rowKey('made', session.id, call.id);
+}
+
 /** Even a call that the policy would allow must have come from the model, and not from whoever holds the history. */
-async function expectPause(session: Session, call: FrameworkCall): Promise<void> {
-  const pause = await findPause(session, call);
-  if (pause) return session.observe(pause.label, 'history');
+async function expectMade(session: Session, call: FrameworkCall): Promise<void> {
+  const [label] = (await session.store.read([madeKey(session, call)])).values();
+  if (label) return session.observe(JSON.parse(label), 'history');
   await session.note('approval-never-asked', { call: call.id, tool: call.tool });
   throw new SekishoError(
     'approval-never-asked',
-    `Sekisho did not run this call, so nothing has happened. This session never asked to approve it.`,
+    'Sekisho did not run this call, so nothing has happened. This session never asked to approve it.',
   );
 }
 
