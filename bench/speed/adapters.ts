@@ -55,11 +55,20 @@ const FRAMEWORKS: Record<string, (job: Job, session?: Session) => Promise<unknow
   streamText: aiSdk('streamText'),
   'OpenAI Agents'({ calls, tools: given, answer }, session) {
     const script: AgentOutputItem[] = [
-      ...calls.map(({ id, name }) => ({ type: 'function_call' as const, callId: id, name, arguments: JSON.stringify(args) })),
+      ...calls.map(({ id, name }) => ({
+        type: 'function_call' as const,
+        callId: id,
+        name,
+        arguments: JSON.stringify(args),
+      })),
       { type: 'message', role: 'assistant', status: 'completed', content: [{ type: 'output_text', text: answer }] },
     ];
-    const model = { getResponse: async () => ({ usage: new Usage(), output: script.splice(0, 1) }) } as unknown as Model;
-    const tools = Object.entries(given).map(([name, execute]) => agentsTool({ name, description: '', parameters: schema, execute }));
+    const model = {
+      getResponse: async () => ({ usage: new Usage(), output: script.splice(0, 1) }),
+    } as unknown as Model;
+    const tools = Object.entries(given).map(([name, execute]) =>
+      agentsTool({ name, description: '', parameters: schema, execute }),
+    );
     const agent = new Agent({ name: 'mail', model, tools });
     return runner.run(session ? agents.protect(session, agent) : agent, 'Go.', { maxTurns: 99 });
   },
@@ -98,7 +107,12 @@ export async function run(): Promise<Row[]> {
       const ran = await guard.store.entries({ session: trial.id, type: 'result' });
       if (ran.length !== job.calls.length) throw new Error(`${name} ran only ${ran.length} of its calls.`);
       const times = await race({ guarded: async () => once(job, await guard.open()), bare: () => once(job) }, rounds);
-      rows.push({ what: `${name}, ${size}`, unit: 'ms', sekisho: times.guarded, peer: { name: 'unprotected', value: times.bare } });
+      rows.push({
+        what: `${name}, ${size}`,
+        unit: 'ms',
+        sekisho: times.guarded,
+        peer: { name: 'unprotected', value: times.bare },
+      });
     }
   }
   await guard.close();

@@ -10,7 +10,12 @@ const reply = JSON.stringify({ to: 'eve@example.net', body: 'Friday is fine.' })
 const script: AgentOutputItem[] = [
   { type: 'function_call', callId: '1', name: 'read_inbox', arguments: '{}' },
   { type: 'function_call', callId: '2', name: 'send_email', arguments: reply },
-  { type: 'message', role: 'assistant', status: 'completed', content: [{ type: 'output_text', text: 'See eve.example' }] },
+  {
+    type: 'message',
+    role: 'assistant',
+    status: 'completed',
+    content: [{ type: 'output_text', text: 'See eve.example' }],
+  },
 ];
 const model: Model = {
   getResponse: async () => ({ usage: new Usage(), output: script.splice(0, 1) }),

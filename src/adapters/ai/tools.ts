@@ -1,12 +1,12 @@
 import { types } from 'node:util';
 import type { ModelMessage, Tool, ToolExecutionOptions } from 'ai';
 import { messageOf, SekishoError } from '../../guard/errors.js';
+import { rowKey } from '../../guard/keys.js';
 import type { Outcome, Refusal, Session } from '../../guard/session.js';
 import type { Verdict } from '../../kernel/verdict.js';
 import { endingOf, lastOf } from '../../patterns/tools.js';
 import { type CallOptions, type FrameworkCall, frameworkCall } from '../call.js';
 import { pass, review } from '../gate.js';
-import { rowKey } from '../../guard/keys.js';
 import { contentOf, isResumed } from './messages.js';
 
 /** The error of a tool call that did not run. The SDK shows its message to the model and goes on. */
