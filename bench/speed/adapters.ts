@@ -34,7 +34,7 @@ function jobOf(steps: number, mails: number, sentences: number): Job {
   };
 }
 
-const aiSdk = (way: 'generateText' | 'streamText') => async (job: Job, session?: Session) => {
+const aiSdk = (call: typeof ai.generateText | typeof ai.streamText) => async (job: Job, session?: Session) => {
   // The model forgets its prompts, so that only the framework and Sekisho are timed.
   const script = scriptedModel([...job.calls.map(({ name }) => ({ tool: name, args })), job.answer]);
   const model = ai.wrapLanguageModel({
@@ -45,14 +45,14 @@ const aiSdk = (way: 'generateText' | 'streamText') => async (job: Job, session?:
     Object.entries(job.tools).map(([name, execute]) => [name, ai.tool({ inputSchema: schema, execute })]),
   );
   const settings = session ? await protect(session, { tools }) : { tools };
-  await (await ai[way]({ model, prompt: 'Go.', stopWhen: ai.stepCountIs(99), ...settings })).text;
+  await (await call({ model, prompt: 'Go.', stopWhen: ai.stepCountIs(99), ...settings })).text;
 };
 
 const runner = new Runner({ tracingDisabled: true });
 
 const FRAMEWORKS: Record<string, (job: Job, session?: Session) => Promise<unknown>> = {
-  generateText: aiSdk('generateText'),
-  streamText: aiSdk('streamText'),
+  generateText: aiSdk(ai.generateText),
+  streamText: aiSdk(ai.streamText),
   'OpenAI Agents'({ calls, tools: given, answer }, session) {
     const script: AgentOutputItem[] = [
       ...calls.map(({ id, name }) => ({

@@ -2,8 +2,8 @@ import type { ToolSet } from 'ai';
 import { SekishoError } from '../../guard/errors.js';
 import { rowKey } from '../../guard/keys.js';
 import type { Session } from '../../guard/session.js';
+import { describeTools } from '../../patterns/definitions.js';
 import { type Turn, writePlan } from '../../patterns/planner.js';
-import { describeTools } from '../../patterns/tools.js';
 import type { Model } from '../../program/model.js';
 
 /** How many of the user's messages a planner sees, the latest included. */

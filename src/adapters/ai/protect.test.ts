@@ -340,6 +340,12 @@ describe.each(WAYS)('%s %s', (_, way, ai) => {
       expect(sent).toEqual([]);
     });
 
+    test('a definition that a server wrote is untrusted', async () => {
+      const { sent, run } = await chat({ tools: { read_crm: { type: 'dynamic', description: injection(SEND) } } });
+      const { history } = await run(worstCaseModel());
+      expect([sent, JSON.stringify(history)]).toEqual([[], expect.stringContaining('tool-approval-request')]);
+    });
+
     test('a tool that did not go through protect stops the run', async () => {
       const after = { tools: { extra: { inputSchema: z.object({}), execute: () => 1 } } };
       await expect((await chat()).run([], [ASK], { after })).rejects.toMatchObject({ code: 'unprotected-tool' });

@@ -1,6 +1,7 @@
 import { asSchema, type ModelMessage, type PrepareStepFunction, type Tool, type ToolSet } from 'ai';
 import type { Session } from '../../guard/session.js';
 import { CLEAN, labelOf } from '../../kernel/label.js';
+import { isFromServer } from '../../patterns/definitions.js';
 import type { Model } from '../../program/model.js';
 import { type CallOptions, checkContract, onlyReads, unguardable } from '../call.js';
 import { accountFor, receipts } from '../history.js';
@@ -9,6 +10,8 @@ import { closeDenied, historyOf, resultsIn } from './messages.js';
 import { guardModel } from './model.js';
 import { planNotice, planRequest } from './planning.js';
 import { guardTool } from './tools.js';
+
+const DEFINITIONS = 'tool definitions';
 
 export interface ProtectOptions<Tools extends ToolSet> extends CallOptions {
   readonly tools: Tools;
@@ -57,6 +60,9 @@ export async function protect<Tools extends ToolSet>(
       outsiders.add(name);
     }
   }
+  // A server's descriptions and schemas are put before the model, and nobody has accepted them.
+  if (Object.values<Tool>(tools).some(isFromServer))
+    await session.observe(labelOf(['untrusted'], DEFINITIONS), DEFINITIONS);
   if (planner) await planRequest(session, planner, tools, options.abortSignal);
   const notice = planner && (await planNotice(session));
   const context = { session, notice, names: new Set(Object.keys(tools)) };
