@@ -1,33 +1,60 @@
-// A hook starts afresh for every tool call, and loading one CommonJS file is far quicker than a hundred modules.
-import { writeFileSync } from 'node:fs';
+// A hook starts afresh for every tool call, and one CommonJS file loads far quicker than a hundred modules.
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-await build({
-  entryPoints: ['src/cli/hook.ts'],
-  outfile: 'dist/cli/hook.cjs',
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  format: 'cjs',
+const common = { bundle: true, platform: 'node', target: 'node20', define: { 'import.meta.url': 'ownUrl' } };
+
+/** What is seldom needed stays out of the bundle, and is loaded when it is. */
+const seldom = {
+  name: 'seldom',
+  setup({ onResolve, onLoad }) {
+    const contents = `export const parse = (...args) => require('tldts').parse(...args);`;
+    onResolve({ filter: /^tldts$/ }, ({ path, namespace }) => ({
+      path,
+      namespace: 'stub',
+      external: namespace === 'stub',
+    }));
+    onLoad({ filter: /./, namespace: 'stub' }, () => ({ contents }));
+    onResolve({ filter: /\/config\/load\.js$/ }, () => ({ path: '../config/load.js', external: true }));
+    onResolve({ filter: /^\.\/(?:postgres|memory)\.js$/ }, ({ path }) => ({
+      path: `../store/${path}`,
+      external: true,
+    }));
+  },
+};
+
+// One function, which src/cli/hook.ts compiles and calls. Code compiled that way cannot use `import()` itself.
+const { outputFiles } = await build({
+  ...common,
+  entryPoints: ['src/cli/hook-main.ts'],
+  format: 'iife',
+  globalName: 'hook',
   minifyWhitespace: true,
   minifySyntax: true,
-  define: { 'import.meta.url': 'bundleUrl' },
-  banner: { js: `'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;` },
-  plugins: [
-    {
-      // These are seldom needed, and are loaded from dist/ when they are.
-      name: 'seldom',
-      setup({ onResolve }) {
-        onResolve({ filter: /\/config\/load\.js$/ }, () => ({ path: '../config/load.js', external: true }));
-        onResolve({ filter: /^\.\/(?:postgres|memory)\.js$/ }, ({ path }) => ({
-          path: `../store/${path}`,
-          external: true,
-        }));
-      },
-    },
-  ],
+  write: false,
+  plugins: [seldom],
 });
+const body = outputFiles[0].text.replaceAll('import("../', 'importFile("../');
+writeFileSync(
+  'dist/cli/hook-main.cjs',
+  `(function (require, ownUrl, importFile) { 'use strict'; ${body} return hook; })`,
+);
+
+// The command's entry point is CommonJS too, because Node's loader for ES modules is itself slow to start.
+const opening = `#!/usr/bin/env node
+'use strict';
+if (process.argv[2] !== 'hook') return void import('./main.js');
+const ownUrl = require('node:url').pathToFileURL(__filename).href;`;
+await build({
+  ...common,
+  entryPoints: ['src/cli/hook.ts'],
+  format: 'cjs',
+  outfile: 'dist/cli/sekisho.cjs',
+  banner: { js: opening },
+});
+chmodSync('dist/cli/sekisho.cjs', 0o755);
 writeFileSync(
   'dist/cli/hook.js',
-  `process.getBuiltinModule('node:module').createRequire(import.meta.url)('./hook.cjs');\n`,
+  `process.getBuiltinModule('node:module').createRequire(import.meta.url)('./sekisho.cjs');\n`,
 );
+rmSync('dist/cli/hook-main.js', { force: true });

@@ -8,8 +8,11 @@ import { serve } from '../../src/hooks/serve.js';
 import { createGuard } from '../../src/index.js';
 import { type Row, race } from './measure.js';
 
-const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const CLI = fileURLToPath(new URL('../../dist/cli/sekisho.cjs', import.meta.url));
 const ROUNDS = 30;
+
+/** Loading extra certificates slows every start of Node, which would flatter the ratio. */
+const BARE = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
 
 function project(files: number): string {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'sekisho-bench-')));
@@ -29,7 +32,7 @@ function input(cwd: string, tool_name: string, tool_input: object, hook_event_na
 function hook(payload: ReturnType<typeof input>): () => void {
   const options = {
     input: JSON.stringify(payload),
-    env: { ...process.env, XDG_STATE_HOME: join(payload.cwd, '.state') },
+    env: { ...BARE, XDG_STATE_HOME: join(payload.cwd, '.state') },
   };
   return () => {
     const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, 'hook', 'claude-code'], options);
@@ -60,7 +63,7 @@ export async function run(): Promise<Row[]> {
     const write = (size: number) => hook(input(small, 'Write', { ...read, content: 'x'.repeat(size) }));
     const { node, late, ...times } = await race(
       {
-        node: () => spawnSync(process.execPath, ['-e', '0'], { input: '' }),
+        node: () => spawnSync(process.execPath, ['-e', '0'], { input: '', env: BARE }),
         'before a read': hook(input(small, 'Read', read)),
         'after a read': hook(input(small, 'Read', read, 'PostToolUse')),
         'before a shell line': hook(input(small, 'Bash', { command: 'cd src && cat 0/0.ts | head -5; git status' })),

@@ -1,93 +1,36 @@
-import { existsSync, readFileSync, readSync, writeSync } from 'node:fs';
-import { join } from 'node:path';
-import { findConfig } from '../config/places.js';
-import { messageOf, SekishoError } from '../guard/errors.js';
-import { visible } from '../guard/visible.js';
-import { type Host, malformed } from '../hooks/host.js';
-import { claudeCode } from '../hooks/hosts/claude-code.js';
-import { codex } from '../hooks/hosts/codex.js';
-import { cursor } from '../hooks/hosts/cursor.js';
-import { geminiCli } from '../hooks/hosts/gemini-cli.js';
-import { serve } from '../hooks/serve.js';
-import { hookSettings } from '../hooks/settings.js';
-import type { Args } from '../kernel/call.js';
-import { openStore } from '../store/open.js';
-import { isRecord } from '../targets/fields.js';
+// Starts hook-main, which the build makes into one file. Compiling that file would take a third of a hook's time, so
+// V8's compiled form is kept in the state folder. V8 rejects a form that another version made.
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync, writeSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Script } from 'node:vm';
+import { stateFolder } from '../config/places.js';
 
-const HOSTS = [claudeCode, codex, geminiCli, cursor];
-const USAGE = `Usage: sekisho hook ${HOSTS.map(({ name }) => name).join('|')} [--config FILE]`;
+try {
+  // libsql has Node write a whole diagnostic report only to learn whether this is glibc, which the memory map tells.
+  if (process.report && existsSync('/proc/self/maps') && readFileSync('/proc/self/maps').includes('/libc.so.6'))
+    process.report.getReport = () => ({ header: { glibcVersionRuntime: '2' } });
 
-const MAX_INPUT = 64 * 2 ** 20;
-
-/** Some hosts let a call run when its hook times out, so the hook gives up first. */
-const DEADLINE_MS = 20_000;
-
-/** Every host takes exit code 2 as a block, and most take any other failure as a pass. */
-function block(error: unknown): never {
-  writeSync(2, `Sekisho blocked this because it could not decide: ${visible(messageOf(error), { lines: true })}\n`);
+  const filename = fileURLToPath(new URL('./hook-main.cjs', import.meta.url));
+  const { ino, ctimeMs } = statSync(filename);
+  const stamp = Buffer.from(`${ino} ${ctimeMs}\n`);
+  const cache = join(stateFolder(), 'cache', `hook-${process.version}`);
+  const saved = existsSync(cache) ? readFileSync(cache) : undefined;
+  const cachedData = saved?.subarray(0, stamp.length).equals(stamp) ? saved.subarray(stamp.length) : undefined;
+  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+  const onDecided = (): void => {
+    if (cachedData && !script.cachedDataRejected) return;
+    const partial = `${cache}.${process.pid}`;
+    mkdirSync(dirname(cache), { recursive: true, mode: 0o700 });
+    writeFileSync(partial, Buffer.concat([stamp, script.createCachedData()]), { mode: 0o600, flush: true });
+    renameSync(partial, cache);
+  };
+  script
+    .runInThisContext()(createRequire(filename), import.meta.url, (path: string) => import(path))
+    .main(onDecided);
+} catch (error) {
+  // Most hosts take any exit code but 2 as a pass.
+  writeSync(2, `Sekisho blocked this because its hook could not start: ${error}\n`);
   process.exit(2);
 }
-
-function parseArguments(): { host: Host; config?: string } {
-  const words = process.argv.slice(3).flatMap((word) => (word.startsWith('--config=') ? ['-c', word.slice(9)] : word));
-  const flag = words.findIndex((word) => word === '-c' || word === '--config');
-  const [, config] = flag < 0 ? [] : words.splice(flag, 2);
-  const host = HOSTS.find(({ name }) => name === words[0]);
-  if (!host || words.length > 1 || (flag >= 0 && !config)) throw new SekishoError('bad-usage', USAGE);
-  return { host, config };
-}
-
-function readInput(): Args {
-  const chunks: Buffer[] = [];
-  for (let size = 0, last = 1; last > 0; size += last) {
-    if (size > MAX_INPUT) throw malformed(`is larger than the limit of ${MAX_INPUT / 2 ** 20} MiB`);
-    const chunk = Buffer.allocUnsafe(65_536);
-    last = readWaiting(chunk);
-    chunks.push(chunk.subarray(0, last));
-  }
-  let input: unknown;
-  try {
-    input = JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
-  } catch {
-    // The parser's own message would quote the input.
-  }
-  if (!isRecord(input)) throw malformed('is not a JSON object');
-  return input;
-}
-
-/** `process.stdin` would cost a tenth of the hook's time to load. A host may hand over a pipe that does not block. */
-function readWaiting(chunk: Buffer): number {
-  for (;;) {
-    try {
-      return readSync(0, chunk);
-    } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
-      if (code === 'EOF') return 0;
-      if (code !== 'EAGAIN' || process.uptime() * 1000 > DEADLINE_MS) throw error;
-    }
-  }
-}
-
-/** Cursor also runs the hooks of Claude Code's settings. A call must still be decided once, in Cursor's words. */
-function isLeftToCursor(root: string): boolean {
-  const file = join(root, '.cursor', 'hooks.json');
-  return existsSync(file) && readFileSync(file, 'utf8').includes(' hook cursor ');
-}
-
-async function main(): Promise<void> {
-  if (process.argv.some((word) => word === '--help' || word === '-h')) return void writeSync(1, `${USAGE}\n`);
-  const { host: named, config } = parseArguments();
-  const input = readInput();
-  const host = named === claudeCode && input.cursor_version !== undefined ? cursor : named;
-  const event = host.read(input);
-  const settings = event && (await hookSettings(config ?? findConfig(event.cwd)));
-  const isOurs = event && settings && (host === named || !isLeftToCursor(settings.root));
-  const store = isOurs ? await openStore(settings.store) : undefined;
-  const decision = isOurs && store ? await serve(host, event, settings, store) : ({ verdict: 'pass' } as const);
-  const reply = host.reply(decision, input);
-  if (reply !== undefined) writeSync(1, `${JSON.stringify(reply)}\n`);
-}
-
-process.on('uncaughtException', block);
-setTimeout(() => block(`It took more than ${DEADLINE_MS / 1000} seconds.`), DEADLINE_MS);
-main().then(() => process.exit(0), block);
