@@ -1,38 +1,93 @@
-import type { TranscriptLine } from '../config/transcript.js';
+import type { TranscriptCall, TranscriptLine } from '../config/transcript.js';
+import type { Choice } from '../guard/card.js';
+import { learn } from '../guard/facts.js';
 import { Guard } from '../guard/guard.js';
+import { Ledger } from '../guard/ledger.js';
 import type { Session } from '../guard/session.js';
 import type { Settings } from '../guard/settings.js';
-import type { Verdict } from '../kernel/verdict.js';
+import type { ToolCall } from '../guard/tool-call.js';
+import { NO_CONTRACT } from '../kernel/contract.js';
+import { deny, type Verdict } from '../kernel/verdict.js';
 import { MemoryStore } from '../store/memory.js';
 
 export type Replayed = Verdict & { readonly session: string; readonly tool: string };
 
-/** Decides each call of a transcript. It runs nothing, approves nothing and writes nothing to disk. */
+/** Decides each call of a transcript. It runs nothing, approves no call and writes nothing to disk. */
 export async function* replay(settings: Settings, lines: Iterable<TranscriptLine>): AsyncGenerator<Replayed> {
   const worlds = new Map<string | undefined, Guard>();
   const sessions = new Map<string, Session>();
   // A session stays in the world of its first line unless a line names another.
   const homes = new Map<string, string | undefined>();
-  let calls = 0;
+  // The clock moves only when a line gives the time, so that the size of the file cannot expire a plan.
+  let now = 0;
+  let count = 0;
   for (const line of lines) {
+    if (line.at) now = Date.parse(line.at);
     const world = line.world ?? homes.get(line.session);
     homes.set(line.session, world);
-    // The clock stands still, so that the size of the file cannot expire a plan.
-    const guard = worlds.get(world) ?? new Guard(settings, new MemoryStore({ log: false }), { now: () => 0 });
+    const guard = worlds.get(world) ?? new Guard(settings, new MemoryStore({ log: false }), { now: () => now });
     worlds.set(world, guard);
     const key = JSON.stringify([world, line.session]);
-    const session = sessions.get(key) ?? (await guard.open({ id: line.session, user: line.user }));
+    const known = sessions.get(key);
+    const opening = { id: line.session, user: known?.user ?? line.user, start: line.start };
+    const session = known && !line.start ? known : await guard.open(opening);
     sessions.set(key, session);
 
-    if (line.request !== undefined) await session.request(line.request);
-    if (line.plan) await session.plan({ plan: line.plan, by: line.by ?? 'agent' });
+    const id = String(++count);
+    await recount(guard, session, line, id);
     if (line.tool === undefined) continue;
-    const call = { tool: line.tool, args: line.args ?? {}, id: String(++calls) };
-    const { verdict } = await session.admit(call, { dry: true });
+    const { tool, denied } = line;
+    const call = await callOf(guard, session, { ...line, tool }, id);
+    const verdict = denied
+      ? deny(denied, `${tool} was denied when it was recorded, for a reason that no config bears on.`)
+      : (await session.admit(call, { dry: true })).verdict;
     const failed = line.error !== undefined;
     if (verdict.verdict === 'allow' || failed || line.result !== undefined) {
-      await session.record(call, { status: failed ? 'failed' : 'done', value: line.result });
+      await session.record(call, { status: failed ? 'failed' : 'done', value: line.result, stated: line.stated });
     }
-    yield { session: line.session, tool: line.tool, ...verdict };
+    yield { session: line.session, tool, ...verdict };
   }
+}
+
+/** Applies all that a line says happened, other than a call. */
+async function recount(guard: Guard, session: Session, line: TranscriptLine, id: string): Promise<void> {
+  const person = { user: session.user, via: 'transcript' };
+  const answer = (card: string, choice: Choice): Promise<boolean> => guard.approvals.answer(card, { choice }, person);
+  if (line.reset) await guard.reset(session.id, person);
+  if (line.restrict) await session.restrict(line.restrict);
+  if (line.observe) await session.observe(line.observe.label, line.observe.source);
+  if (line.request !== undefined) await session.request(line.request);
+  if (line.plan) {
+    const proposal = { plan: line.plan, by: line.by ?? 'agent', seekApproval: line.approved };
+    const outcome = await session.plan(proposal);
+    if (line.approved && outcome.status === 'pending' && (await answer(outcome.card.id, 'once'))) {
+      await session.plan(proposal);
+    }
+  }
+  if (line.grant) {
+    const { card } = await session.review(await callOf(guard, session, line.grant, `grant ${id}`));
+    if (card) await answer(card.id, 'session');
+  }
+}
+
+async function callOf(
+  guard: Guard,
+  session: Session,
+  given: TranscriptCall,
+  id: string,
+): Promise<ToolCall & { id: string }> {
+  const { tool, args, server, name, cwd, remote, derived, tracked, links } = given;
+  if (links) {
+    await new Ledger(guard.store, session.id, session.user, guard.now).update((change) => {
+      for (const url of links) learn(change, 'linked', `url:${url}`);
+    });
+  }
+  // The config's contract wins, so that a new one can be tried on an old log, unless the call's was worked out for it.
+  const isDescribed = !derived && guard.rules.describe(name ?? tool, server).contract !== NO_CONTRACT;
+  return {
+    ...{ id, tool, server, name, cwd, remote, derived },
+    args: args ?? {},
+    contract: isDescribed ? undefined : given.contract,
+    tracked: tracked && { ...tracked, args: new Map(Object.entries(tracked.args)) },
+  };
 }

@@ -2,31 +2,70 @@ import { z } from 'zod';
 import { SekishoError } from '../guard/errors.js';
 import { planSchema } from '../guard/plan-schema.js';
 import { describeIssues, plainWords } from './problems.js';
-import { section, word } from './sections/parts.js';
+import { contractSection } from './sections/contract.js';
+import { section, sensitivities, word } from './sections/parts.js';
 import { readTextFile } from './text-file.js';
 
 const MAX_TRANSCRIPT = 256 * 2 ** 20;
 
+const names = z.array(z.string());
+const values = z.record(z.string(), z.unknown());
+const sorted = names.transform((list) => [...new Set(list)].sort());
+const label = section({ sources: sorted, steered: sorted, readers: z.union([z.enum(['public', 'secret']), sorted]) });
+
+/** A call. An exported log adds what the entry point knew about it beyond its name and arguments. */
+const callSchema = section({
+  tool: z.string().min(1),
+  args: values.nullish(),
+  server: z.string().optional(),
+  name: z.string().optional(),
+  cwd: z.string().optional(),
+  remote: z.boolean().optional(),
+  contract: contractSection.required({ reads: true, effect: true }).optional(),
+  derived: values.optional(),
+  tracked: section({
+    author: z.enum(['session', 'trusted']),
+    control: label,
+    args: z.record(z.string(), label),
+  }).optional(),
+  /** Links in it that a trusted result had vouched for. The log keeps too little of a result to tell. */
+  links: names.optional(),
+});
+
+/** The denials that come from a tool's definition or from a fault, which a config knows nothing about. */
+export const RECORDED_DENIALS = ['schema', 'changed-definition', 'already-ran', 'rule-error'] as const;
+
+const ACTS = ['request', 'plan', 'tool', 'start', 'observe', 'restrict', 'reset', 'grant'] as const;
+
 const lineSchema = section({
   session: word,
+  at: z.iso.datetime({ offset: true, error: 'must be a time such as 2030-01-31T09:00:00Z' }).optional(),
   world: word.optional(),
   user: word.optional(),
   request: z.string().optional(),
   plan: planSchema.optional(),
   /** Who wrote the plan, where it was not the session's own model. */
-  by: z.enum(['agent', 'planner']).optional(),
-  tool: z.string().min(1).optional(),
-  args: z.record(z.string(), z.unknown()).nullish(),
+  by: z.enum(['agent', 'planner', 'reader', 'judged']).optional(),
+  /** A person approved the plan. */
+  approved: z.boolean().optional(),
+  ...callSchema.partial().shape,
+  denied: z.enum(RECORDED_DENIALS).optional(),
   result: z.unknown().optional(),
   /** The call happened and failed. */
   error: z.unknown().optional(),
-}).refine(
-  ({ request, plan, tool }) => [request, plan, tool].some((part) => part !== undefined),
-  'needs "request", "plan" or "tool"',
-);
+  stated: section({ reads: sensitivities, believed: z.boolean() }).optional(),
+  start: sensitivities.optional(),
+  observe: section({ label, source: z.string() }).optional(),
+  restrict: section({ tools: names.optional(), sealed: z.boolean().optional() }).optional(),
+  reset: z.literal(true).optional(),
+  /** A person approved this call for the rest of the session. */
+  grant: callSchema.optional(),
+}).refine((line) => ACTS.some((act) => line[act] !== undefined), 'needs "request", "plan" or "tool"');
 
 /** One line of the `replay` format. */
 export type TranscriptLine = z.output<typeof lineSchema>;
+
+export type TranscriptCall = z.output<typeof callSchema>;
 
 /** Reads JSON Lines, and checks every line before any is used. */
 export function readTranscript(file: string): TranscriptLine[] {

@@ -12,13 +12,13 @@ const MAX_LOGGED_TEXT = 4096;
 const MAX_LOGGED_TOTAL = 256 * 1024;
 const MAX_LOGGED_DEPTH = 32;
 
-const WITHHELD = '[withheld]';
+export const WITHHELD = '[withheld]';
 
 /** What the verdict rested on besides the config, the session and the arguments, so that it can be decided again. */
 export interface Context extends Pick<ToolCall, 'name' | 'cwd' | 'remote' | 'derived'> {
   /** Only where it did not come from the config. */
   readonly contract?: Contract;
-  readonly tracked?: Omit<Tracked, 'args'> & { readonly args: Readonly<Record<string, Label>> };
+  readonly tracked?: Pick<Tracked, 'author' | 'control'> & { readonly args: Readonly<Record<string, Label>> };
   /** The links in the call that were vouched for. */
   readonly links?: readonly string[];
 }
@@ -42,6 +42,7 @@ export function loggedCall(id: string, parsed: ParsedCall, call: Call, label: La
   const isShown = (arg: string): boolean => isWhole || (Object.hasOwn(given.args, arg) && !isHidden(arg));
   const links = call.links.filter(({ arg, vouched }) => vouched && isShown(arg)).map(({ url }) => url);
   const { tracked, name = given.tool } = given;
+  const labels = Object.keys(given.args).map((arg, at) => [nameOf(arg, at), tracked?.args.get(arg)]);
   const isOwn = given.contract && given.contract !== rules.describe(name, given.server).contract;
   const context: Context = {
     name: name === given.tool ? undefined : name,
@@ -49,8 +50,7 @@ export function loggedCall(id: string, parsed: ParsedCall, call: Call, label: La
     remote: given.remote || undefined,
     derived: isWhole ? (clip(given.derived) as Args) : undefined,
     contract: isOwn ? ({ ...contract, when: undefined, if: undefined } as Contract) : undefined,
-    tracked:
-      tracked && !isSecret ? { ...tracked, args: Object.fromEntries(tracked.args), links: undefined } : undefined,
+    tracked: tracked && { author: tracked.author, control: tracked.control, args: Object.fromEntries(labels) },
     links: links.length > 0 ? (clip(links) as string[]) : undefined,
   };
   return {

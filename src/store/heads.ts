@@ -1,5 +1,5 @@
 import { rowKey } from '../guard/keys.js';
-import { emptyState } from '../guard/state.js';
+import { emptyState, type State } from '../guard/state.js';
 import type { SessionHead, Store } from '../guard/store.js';
 
 export interface Listed {
@@ -12,7 +12,16 @@ export interface Listed {
 export async function withStates(store: Store, sessions: readonly Listed[]): Promise<SessionHead[]> {
   const rows = await store.read(sessions.map(({ session }) => rowKey('session', session)));
   return sessions.map(({ session, user, last }) => {
-    const text = rows.get(rowKey('session', session));
-    return { session, last, state: text === undefined ? emptyState(user) : JSON.parse(text) };
+    return { session, last, state: stateIn(rows.get(rowKey('session', session))) ?? emptyState(user) };
   });
+}
+
+/** The state in a row, unless the row is missing or was damaged. */
+export function stateIn(text: string | undefined): State | undefined {
+  try {
+    const state = JSON.parse(text ?? 'null');
+    return typeof state?.seq === 'number' ? state : undefined;
+  } catch {
+    return undefined;
+  }
 }

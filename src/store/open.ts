@@ -1,8 +1,14 @@
 import type { Store } from '../guard/store.js';
+import { retaining } from './retention.js';
 import { SqlStore } from './sql.js';
 
-/** Opens `memory`, a `postgres://` URL or the SQLite file at an absolute path. A driver is loaded only when it is used. */
-export async function openStore(location: string): Promise<Store> {
+/** Opens `memory`, a `postgres://` URL or the SQLite file at an absolute path. `retention` is in milliseconds. */
+export async function openStore(location: string, retention?: number): Promise<Store> {
+  return retaining(await connect(location), retention);
+}
+
+// A driver is loaded only when it is used.
+async function connect(location: string): Promise<Store> {
   if (location === 'memory') return new (await import('./memory.js')).MemoryStore();
   if (/^postgres(ql)?:\/\//.test(location)) {
     return new SqlStore(await (await import('./postgres.js')).PostgresDriver.open(location));

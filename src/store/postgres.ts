@@ -145,7 +145,8 @@ export class PostgresDriver implements Driver {
     }
   }
 
-  #query(text: string, values: unknown[]): Promise<QueryArrayResult> {
+  async #query(text: string, values: unknown[]): Promise<QueryArrayResult> {
+    if (this.pool.ending) throw storeError('store-error', this.name, 'it has been closed');
     return this.pool.query({ text, values, rowMode: 'array' }).catch((error) => Promise.reject(this.#explain(error)));
   }
 

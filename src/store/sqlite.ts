@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import type Libsql from 'libsql';
@@ -23,7 +23,7 @@ const MIGRATIONS = [
 // A deleted card may have held a secret, so freed space is zeroed. On macOS only a full fsync reaches the disk.
 const SETTINGS = `
   PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;
-  PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 0;`;
+  PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 0; PRAGMA wal_autocheckpoint = 4000;`;
 
 const APPEND = `INSERT INTO sekisho_inbox (${COLUMNS}) VALUES (${COLUMNS.replace(/\w+/g, '?')})`;
 const UPSERT = 'INSERT INTO sekisho_rows VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value';
@@ -39,8 +39,10 @@ export class SqliteDriver implements Driver {
 
   constructor(private readonly path: string) {
     this.#db = this.#try(() => {
+      const found = statSync(path, { throwIfNoEntry: false });
+      if (found?.isDirectory()) throw new Error('it is a folder');
       // Closing any descriptor of a file drops this process's locks on it, so a file that exists is left to SQLite.
-      if (!existsSync(path)) {
+      if (!found) {
         mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
         closeSync(openSync(path, 'a', 0o600));
       }
@@ -75,7 +77,11 @@ export class SqliteDriver implements Driver {
   }
 
   async file(): Promise<void> {
-    this.#try(() => this.#transaction(() => void this.#db.exec(FILE)));
+    this.#try(() => {
+      // SQLite starts its WAL afresh only on a write that follows a checkpoint, and a hook may exit between the two.
+      this.#db.exec('PRAGMA wal_checkpoint(PASSIVE)');
+      this.#transaction(() => void this.#db.exec(FILE));
+    });
   }
 
   through(index: string): string {
@@ -83,8 +89,15 @@ export class SqliteDriver implements Driver {
   }
 
   async close(): Promise<void> {
+    if (!this.#db.open) return;
+    try {
+      // libsql lets go of the file only when its statements are collected, so the WAL is emptied here.
+      this.#db.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // On a full disk the commits stay in the WAL, where they are just as safe.
+    }
     this.#statements.clear();
-    if (this.#db.open) this.#db.close();
+    this.#db.close();
   }
 
   /** Gives whether the row held what it had to. */

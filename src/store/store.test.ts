@@ -41,7 +41,7 @@ describe.each(STORES)('the %s store', (kind) => {
     const [first] = await store.entries();
     const writes = ['a', 'm', 'z'].map((key) => ({ key, value: '1', was: key === 'm' ? 'stale' : null }));
     expect(await store.commit({ writes, entries: [entry({ seq: 2 })], drop: [first!.id] })).toBe(false);
-    expect(await store.list('')).toEqual(new Map());
+    expect(await store.read(['a', 'm', 'z'])).toEqual(new Map());
     expect(await store.entries()).toEqual([first]);
   });
 

@@ -1,0 +1,66 @@
+import type { SessionEvent } from '../guard/events.js';
+import type { StoredEntry } from '../guard/store.js';
+import { visible } from '../guard/visible.js';
+import { isUntrusted, type Label, originsOf } from '../kernel/label.js';
+
+/** A longer line is cut. `--json` shows all that the log has. */
+const MAX_DETAIL = 240;
+
+/** One entry as one line that is safe to print. */
+export function logLine({ at, user, session, event, damaged }: StoredEntry): string {
+  const [kind, detail] = damaged ? ['DAMAGED', 'run "sekisho log --verify"'] : describe(event);
+  const short = detail.length > MAX_DETAIL ? `${detail.slice(0, MAX_DETAIL)}…` : detail;
+  const time = new Date(at).toJSON()?.replace(/\.\d+/, '');
+  return visible(`${time}  ${user}  ${session}  ${kind.padEnd(8)}  ${short}`);
+}
+
+function describe(event: SessionEvent): [kind: string, detail: string] {
+  switch (event.type) {
+    case 'verdict':
+    case 'ran': {
+      const rules =
+        event.type === 'ran' ? 'not started by Sekisho' : [...new Set([event.rule, ...event.failed])].join(', ');
+      // Targets come before the arguments, so that long content cannot push them off the line.
+      const targets = event.targets.map((target) => ` ${target}`).join('');
+      return [
+        event.type === 'ran' ? 'ran' : event.verdict,
+        `${event.tool} (${rules})${targets} ${JSON.stringify(event.args)}`,
+      ];
+    }
+    case 'result':
+      return ['result', `${event.tool} ${event.status}: ${labelText(event.label)}`];
+    case 'open':
+      return ['open', labelText(event.label)];
+    case 'observe':
+      return ['observe', `${event.source}: ${labelText(event.label)}`];
+    case 'request':
+      return ['request', JSON.stringify(event.text.slice(0, MAX_DETAIL))];
+    case 'plan': {
+      const steps = event.plan.steps.map(({ tool }) => tool).join(', ') || 'no steps';
+      return ['plan', `${event.vouches ? 'vouches' : 'only restricts'}: ${steps}`];
+    }
+    case 'question':
+      return ['question', `about a ${event.kind}`];
+    case 'answer': {
+      const where = `via ${event.via} after ${(event.waitedMs / 1000).toFixed(1)} s`;
+      const note = event.note ? ` ${JSON.stringify(event.note)}` : '';
+      return ['answer', `${event.tool ?? event.kind}: ${event.choice}, ${where}${note}`];
+    }
+    case 'restrict': {
+      const limits = [
+        event.sealed && 'no outbound tools',
+        event.tools && `only ${event.tools.join(', ') || 'nothing'}`,
+      ];
+      return ['restrict', limits.filter(Boolean).join('; ')];
+    }
+    case 'reset':
+      return ['reset', `via ${event.via}`];
+    case 'note':
+      return ['note', `${event.what} ${JSON.stringify(event.detail)}`];
+  }
+}
+
+function labelText(label: Label): string {
+  const trust = isUntrusted(label) ? `untrusted (${originsOf(label).join(', ')})` : 'trusted';
+  return `${trust}, ${typeof label.readers === 'string' ? label.readers : 'private'}`;
+}

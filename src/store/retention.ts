@@ -1,0 +1,73 @@
+import { expiredCards } from '../guard/approvals.js';
+import { rowKey } from '../guard/keys.js';
+import { emptyState, fold, type State } from '../guard/state.js';
+import type { Store } from '../guard/store.js';
+import { anchorKey, breakBefore } from './chain.js';
+import { stateIn } from './heads.js';
+import { watched } from './watch.js';
+
+/**
+ * Retention removes old log entries and expired cards, and nothing else. Labels, marks, facts, at-most-once rows and
+ * journals are all rows, and no code here can name them.
+ */
+
+const INTERVAL_MS = 60_000;
+/** How many entries one step looks at, so that the call which pays for it is not held up for long. */
+const STEP = 500;
+
+/** When the next step is due, and where it goes on if a pass is unfinished. Processes share it through a row. */
+interface Turn {
+  readonly due: number;
+  readonly after?: number;
+}
+
+/** The same store, which takes a step of retention after a commit whenever one is due. It needs no timer. */
+export function retaining(store: Store, retention: number | undefined): Store {
+  const key = rowKey('retention', retention ?? 'none');
+  const interval = Math.min(INTERVAL_MS, retention ?? INTERVAL_MS);
+  let due = 0;
+  return watched(store, async ([entry]) => {
+    // A turn further off than one interval was set by a clock that was wrong.
+    const isEarly = (time: number, now: number): boolean => now < time && time <= now + interval;
+    if (!entry || isEarly(due, entry.at)) return;
+    due = entry.at + interval;
+    const was = (await store.read([key])).get(key) ?? null;
+    const turn: Turn = was === null ? { due: 0 } : JSON.parse(was);
+    if (isEarly(turn.due, entry.at)) return;
+    const { after } = await sweep(store, retention, entry.at, turn.after);
+    if (after !== undefined) due = 0;
+    await store.commit({ writes: [{ key, was, value: JSON.stringify({ due, after } satisfies Turn) }], entries: [] });
+  });
+}
+
+/** One step. It gives `after` when there may be more to do, and a step that starts there goes on. */
+export async function sweep(
+  store: Store,
+  retention: number | undefined,
+  now: number,
+  after?: number,
+): Promise<{ dropped: number; after?: number }> {
+  const cards = after === undefined ? await expiredCards(store, now) : [];
+  if (cards.length > 0) await store.commit({ writes: cards, entries: [] });
+  const old = retention === undefined ? [] : await store.entries({ until: now - retention, after, limit: STEP });
+  if (old.length === 0) return { dropped: 0 };
+
+  const stored = await store.read([...new Set(old.map(({ session }) => anchorKey(session)))]);
+  const anchors = new Map<string, State>();
+  const drop: number[] = [];
+  for (const entry of old) {
+    const key = anchorKey(entry.session);
+    const state = anchors.get(key) ?? stateIn(stored.get(key)) ?? emptyState(entry.user);
+    // Only an unbroken start of a session goes, or retention would wipe out the traces of tampering.
+    if (breakBefore(entry, state)) continue;
+    anchors.set(key, fold(state, entry));
+    drop.push(entry.id);
+  }
+  const writes = [...anchors].map(([key, state]) => ({
+    key,
+    value: JSON.stringify(state),
+    was: stored.get(key) ?? null,
+  }));
+  if (!(await store.commit({ writes, entries: [], drop }))) return { dropped: 0, after: after ?? 0 };
+  return { dropped: drop.length, after: old.length === STEP ? old.at(-1)?.id : undefined };
+}
