@@ -122,7 +122,7 @@ function provenanceOf({ author, control, args }: Tracked, context: Label): Prove
 
 function barOf({ state }: Change, rules: Rules, parsed: ParsedCall): Call['barred'] {
   const { tool, name = tool, args, changed, check } = parsed.given;
-  if (!rules.permits(state.user, state.limits, [tool, `${parsed.server}/${name}`])) {
+  if (!rules.permits(state.user, state.limits, [tool, name, `${parsed.server}/${name}`])) {
     return { rule: 'not-your-tool', message: `${tool} is not among this session's tools.` };
   }
   if (changed) return { rule: 'changed-definition', message: `The definition of ${tool} has changed.` };
