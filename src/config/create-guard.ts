@@ -1,6 +1,7 @@
 import { Guard, type GuardOptions } from '../guard/guard.js';
 import type { Store } from '../guard/store.js';
 import { openStore } from '../store/open.js';
+import { traced } from '../store/spans.js';
 import { type Config, loadConfig } from './load.js';
 import type { ConfigInput } from './schema.js';
 
@@ -20,5 +21,5 @@ export async function createGuard({
   ...options
 }: CreateGuardOptions = {}): Promise<Guard<Config>> {
   const loaded = loadConfig(config, root);
-  return new Guard(loaded, store ?? (await openStore(loaded.store)), options);
+  return new Guard(loaded, traced(store ?? (await openStore(loaded.store, loaded.log.retention))), options);
 }
