@@ -1,0 +1,240 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { parse as parseJson } from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
+import { expect, onTestFinished, test } from 'vitest';
+import { hookCommand } from '../../src/cli/init/hooks.js';
+import { hostsAt } from '../../src/cli/init/hosts.js';
+import { moveServer } from '../../src/cli/init/servers.js';
+import { loadConfig } from '../../src/config/load.js';
+import { ROOT, sekisho, tempFolder } from '../support.js';
+
+const TOKEN = 'hunter2-horse';
+
+const SERVERS = `{
+    // first comment
+    "forge": {
+      "command": "forge-mcp", /* second comment */
+      "args": ["--api-key", "${TOKEN}", "postgres://app:${TOKEN}@db.example/main"],
+      "env": { "TOKEN": "${TOKEN}", "OTHER": "\${OTHER}" } // third comment
+    },
+    "docs": { "type": "http", "url": "https://docs.example/mcp?k=${TOKEN}", "headers": { "Authorization": "Bearer \${DOCS}" } },
+    "odd": { "command": "odd", "envFile": ".env", "env": { "TOKEN": "${TOKEN}" } },
+  }`;
+
+const CODEX = `model = "m" # first comment
+
+[mcp_servers.forge] # second comment
+command = "forge-mcp"
+args = [
+  "#not a comment", # third comment
+]
+env_vars = ["OTHER"]
+
+[mcp_servers.forge.env]
+TOKEN = '${TOKEN}'
+
+[mcp_servers.docs]
+url = "https://docs.example/mcp"
+bearer_token_env_var = "DOCS"
+
+[tui]
+animations = false
+`;
+
+const desktop = hostsAt({ root: '', home: 'home', platform: process.platform, env: {} })[1]!.servers.file;
+
+const HOSTS: Record<string, [file: string, text: string]> = {
+  'claude-code': ['project/.mcp.json', `{\n  "mcpServers": ${SERVERS}\n}\n`],
+  'claude-desktop': [desktop, `{"mcpServers": ${SERVERS}}`],
+  cursor: ['project/.cursor/mcp.json', `\ufeff{\n  "mcpServers": ${SERVERS}\n}`.replaceAll('\n', '\r\n')],
+  vscode: ['project/.vscode/mcp.json', `{\n\t"servers": ${SERVERS}\n}\n`],
+  codex: ['project/.codex/config.toml', CODEX],
+  'gemini-cli': ['project/.gemini/settings.json', `{\n  "theme": "x",\n  "mcpServers": ${SERVERS}\n}\n`],
+};
+
+function machine(files: Record<string, string>) {
+  const top = tempFolder({ 'project/README.md': '', 'home/.profile': '', ...files });
+  const cwd = join(top, 'project');
+  const env = { PATH: process.env.PATH!, HOME: join(top, 'home'), XDG_STATE_HOME: join(top, 'state') };
+  const read = (name: string) => readFileSync(join(top, name), 'utf8');
+  const snapshot = () => {
+    const names = readdirSync(top, { recursive: true, encoding: 'utf8' });
+    return Object.fromEntries(
+      names.map((name) => [name, statSync(join(top, name)).isFile() ? read(name) : '(folder)']),
+    );
+  };
+  const visible = () => Object.fromEntries(Object.entries(snapshot()).filter(([name]) => !name.startsWith('state')));
+  const init = (...args: string[]) => sekisho(['init', ...args], { cwd, env });
+  return { top, cwd, env, read, snapshot, visible, init, config: () => loadConfig(join(cwd, 'sekisho.yaml')) };
+}
+
+test.each(Object.keys(HOSTS))('%s: edits in place, copies no token, repeats nothing and undoes exactly', (host) => {
+  const [file, text] = HOSTS[host]!;
+  const { read, snapshot, visible, init, config } = machine({ [file]: text });
+  const before = visible();
+
+  const first = init('--host', host, '--yes');
+  expect(first).toMatchObject({ status: 0, stderr: '' });
+  expect(read(file)).toMatch(/first comment.*second comment.*third comment/s);
+  const data: any = host === 'codex' ? parseToml(read(file)) : parseJson(read(file).replace('\ufeff', ''));
+  const listed = data.mcpServers ?? data.servers ?? data.mcp_servers;
+  expect(Object.keys(listed)).toEqual(host === 'codex' ? ['sekisho'] : ['odd', 'sekisho']);
+  expect(listed.sekisho).toMatchObject({ command: process.execPath, env: { SEKISHO_FORGE_TOKEN: TOKEN } });
+  expect(config().servers).toMatchObject({
+    forge: { env: { TOKEN: '${SEKISHO_FORGE_TOKEN:-}', OTHER: expect.stringContaining('${OTHER') } },
+    docs: { headers: { Authorization: 'Bearer ${DOCS}' } },
+  });
+  const after = snapshot();
+  expect(Object.keys(after).filter((name) => after[name]!.includes(TOKEN))).toEqual([file]);
+  expect(first.stdout).not.toContain(TOKEN);
+
+  expect(init('--host', host, '--yes').stdout).toContain('nothing was changed');
+  expect(snapshot()).toEqual(after);
+  expect(init('--undo').status).toBe(0);
+  expect(visible()).toEqual(before);
+});
+
+test('finds every host, and changes nothing without a yes', () => {
+  const { visible, init, config } = machine(Object.fromEntries(Object.values(HOSTS)));
+  const before = visible();
+  expect(init()).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('+++ '),
+    stderr: expect.stringContaining('--yes'),
+  });
+  expect(visible()).toEqual(before);
+  init('--yes');
+  const after = visible();
+  expect(Object.values(HOSTS).filter(([file]) => !after[file]!.includes('sekisho.cjs'))).toEqual([]);
+  init('--yes');
+  expect(visible()).toEqual(after);
+  init('--undo', '--host', 'codex');
+  expect(config().servers).toHaveProperty('forge');
+  init('--undo');
+  expect(visible()).toEqual(before);
+});
+
+test('undo keeps edits that were made after init', () => {
+  const [file, text] = HOSTS['gemini-cli']!;
+  const { top, read, init } = machine({ [file]: text });
+  init('--host', 'gemini-cli', '--yes');
+  writeFileSync(join(top, file), read(file).replace('"theme": "x"', '"theme": "later"'));
+  writeFileSync(join(top, 'project/sekisho.yaml'), `${read('project/sekisho.yaml')}# later\n`);
+  expect(init('--undo').stdout).toContain('edited after init');
+  expect(parseJson(read(file))).toEqual({ ...parseJson(text), theme: 'later', hooks: {} });
+  expect(read('project/sekisho.yaml')).toContain('# later');
+});
+
+test("a config's comments stay, and a broken file stops init before it writes", () => {
+  const yaml = '# mine\nservers:\n  # none yet\npolicy: flow # too\n';
+  const { top, read, visible, init } = machine({
+    'project/sekisho.yaml': yaml,
+    'project/.mcp.json': HOSTS['claude-code']![1],
+    'project/.claude/settings.json': '{\n"a" 1}',
+  });
+  const before = visible();
+  expect(init('--yes')).toMatchObject({ status: 1, stderr: expect.stringContaining('settings.json:2') });
+  expect(visible()).toEqual(before);
+  writeFileSync(join(top, 'project/.claude/settings.json'), '{"permissions": {"deny": ["mcp__docs__delete"]}}');
+  expect(init('--yes').stdout).toContain('"docs" stays outside the gateway');
+  expect(read('project/sekisho.yaml')).toMatch(/# mine.*# none yet.*# too/s);
+});
+
+test.each([
+  ['claude-code', '.claude/settings.json', 'PreToolUse', { onFailure: 'block' }],
+  ['codex', '.codex/hooks.json', 'PreToolUse', {}],
+  ['gemini-cli', '.gemini/settings.json', 'BeforeTool', {}],
+  ['cursor', '.cursor/hooks.json', 'preToolUse', { failClosed: true }],
+])('%s: the hook that is installed runs beside others, and fails closed', (host, file, event, flags) => {
+  const { cwd, env, read, init } = machine({
+    [`project/${file}`]: JSON.stringify({ hooks: { [event]: [{ command: 'mine' }] } }),
+  });
+  init('--host', host, '--yes', '--config', "it's here.yaml");
+  const [mine, ours] = parseJson(read(`project/${file}`)).hooks[event];
+  const hook = ours.hooks?.[0] ?? ours;
+  expect([mine, hook]).toMatchObject([{ command: 'mine' }, flags]);
+  const input = JSON.stringify({
+    session_id: 's',
+    conversation_id: 's',
+    cwd,
+    hook_event_name: event,
+    tool_name: 'new',
+    tool_input: { a: "it's here.yaml" },
+  });
+  const run = (command: string) => spawnSync(command, { shell: true, input, env, encoding: 'utf8' });
+  expect(run(hook.command).stdout).toContain('own-files');
+  if (host !== 'cursor') expect(run(hook.command.replace('sekisho.cjs', 'gone.cjs')).status).toBe(2);
+});
+
+test('commands count as sandboxed only while every hooked host says so', () => {
+  const { init, config } = machine({ 'home/.claude/settings.json': '{"sandbox": {"enabled": true}}' });
+  init('--host', 'claude-code', 'codex', '--yes');
+  expect(config().sandboxed).toBe(true);
+  init('--host', 'gemini-cli', '--yes');
+  init('--host', 'codex', '--yes');
+  expect(config().sandboxed).toBe(false);
+});
+
+test('a moved server runs behind the gateway with its token, under one label with the hooks', async () => {
+  const script = join(ROOT, 'node_modules/@modelcontextprotocol/server-everything/dist/index.js');
+  const mcpServers = { all: { command: process.execPath, args: [script], env: { TOKEN } } };
+  const { cwd, env, read, init } = machine({
+    'project/.mcp.json': JSON.stringify({ mcpServers }),
+    'project/sekisho.yaml': 'tools: { get-env: { reads: [untrusted], effect: send } }',
+  });
+  init('--host', 'claude-code', '--yes');
+  const entry = JSON.parse(read('project/.mcp.json')).mcpServers.sekisho;
+  const client = new Client({ name: 'host', version: '1' });
+  await client.connect(new StdioClientTransport({ ...entry, env: { ...env, ...entry.env }, stderr: 'ignore' }));
+  onTestFinished(() => client.close());
+  const before = (tool_name: string, tool_input: object) => {
+    const input = JSON.stringify({ session_id: 's', cwd, hook_event_name: 'PreToolUse', tool_name, tool_input });
+    return sekisho(['hook', 'claude-code'], { input, env }).stdout;
+  };
+  const call = async () => JSON.stringify(await client.callTool({ name: 'get-env', arguments: {} }));
+
+  // The gateway's own session starts untrusted, so this runs only because it is decided in the hook's clean one.
+  expect(before('mcp__sekisho__get-env', {})).toBe('');
+  expect(await call()).toContain(TOKEN);
+  expect(before('Bash', { command: 'make' })).toContain('get-env');
+  expect(before('mcp__sekisho__get-env', {})).toBe('');
+  expect(await call()).toContain('nothing has happened');
+});
+
+test('tokens in arguments and URLs stay behind, and package names and paths move', () => {
+  const token = 'ghp_A1b2C3d4E5f6G7h8';
+  const secret = [
+    token,
+    `--token=${token}`,
+    `Authorization: Bearer ${token}`,
+    `https://mcp.example/s/${token}/sse`,
+    `{"apiKey":"${TOKEN}"}`,
+    `API_KEY=${TOKEN}`,
+  ];
+  const plain = [
+    '-y',
+    '@modelcontextprotocol/server-filesystem@2026.8.31',
+    '/srv/my-project-2024/docs',
+    '${workspaceFolder}',
+    'mcp-server-sqlite3',
+  ];
+  const { server } = moveServer('a', { command: 'npx', args: [...plain, ...secret, '${input:key}'] }, 'vscode', []);
+  expect((server.args as string[]).slice(0, plain.length)).toEqual(plain);
+  expect(JSON.stringify(server)).not.toMatch(/A1b2|hunter2|input:/);
+});
+
+test('knows where hosts keep their files on each system, and how each shell quotes', () => {
+  const file = (platform: NodeJS.Platform, home: string) =>
+    hostsAt({ root: home, home, platform, env: {} })[1]!.servers.file;
+  expect(file('darwin', '/Users/a')).toBe('/Users/a/Library/Application Support/Claude/claude_desktop_config.json');
+  expect(file('win32', 'C:\\Users\\a')).toBe('C:\\Users\\a\\AppData\\Roaming\\Claude\\claude_desktop_config.json');
+  const command = (host: string) => hookCommand(host, ['C:\\Program Files\\node.exe'], "C:\\a'b.yaml", 'win32');
+  expect(command('claude-code')).toBe(
+    `'C:/Program Files/node.exe' hook claude-code --config 'C:/a'\\''b.yaml' || exit 2`,
+  );
+  expect(command('codex')).toContain(`& 'C:/Program Files/node.exe' hook codex --config 'C:/a''b.yaml';`);
+});
