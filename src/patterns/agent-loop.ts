@@ -29,6 +29,8 @@ export interface Agent {
 export async function converse(agent: Agent, options: LoopOptions): Promise<string> {
   const { model, system, messages } = agent;
   const { maxTurns = 50, maxRetries } = options;
+  // The SDK validates all of `messages` at every turn, which would be most of a long run's time.
+  const history = { messages: messages.slice(0, 1), prepareStep: () => ({ messages }) };
   for (let turn = 0; turn < maxTurns; turn++) {
     const tools = Object.fromEntries(
       (await agent.offered()).map(({ name, description, inputSchema = {} }) => [
@@ -37,7 +39,7 @@ export async function converse(agent: Agent, options: LoopOptions): Promise<stri
       ]),
     );
     const { text, toolCalls, finishReason, response } = await callModel(
-      (abortSignal) => generateText({ model, system, messages, tools, abortSignal, maxRetries }),
+      (abortSignal) => generateText({ model, system, ...history, tools, abortSignal, maxRetries }),
       options,
     );
     checkFinish(finishReason);

@@ -138,6 +138,9 @@ export class DualLlm {
 /** Any parameter may be given as a reference. The real schema is checked once they are resolved. */
 function takingReferences(tool: Signature): Signature {
   const reference = { type: 'string', description: 'Text that holds a reference.' };
-  const fields = Object.entries(propertiesOf(tool)).map(([key, field]) => [key, { anyOf: [field, reference] }]);
+  const fields = Object.entries(propertiesOf(tool)).map(([key, field]) => {
+    const { type, description: _, ...limits } = field;
+    return [key, type === 'string' && Object.keys(limits).length === 0 ? field : { anyOf: [field, reference] }];
+  });
   return { ...tool, inputSchema: { ...tool.inputSchema, properties: Object.fromEntries(fields) } };
 }

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DiffLine } from '../guard/card.js';
 import type { Session } from '../guard/session.js';
+import type { VaryingContract } from '../guard/variants.js';
 import type { Target } from '../kernel/call.js';
+import type { Contract } from '../kernel/contract.js';
 import type { ActivePlan, Plan, Step } from '../kernel/plan.js';
 import { askJson, type Model, ModelError, type ModelOptions } from '../program/model.js';
 
@@ -30,32 +32,42 @@ export async function isJudgeable(session: Session, plan: Plan, current: ActiveP
   const changed = plan.steps.findIndex((step, index) => !isDeepStrictEqual(step, current.steps[index]));
   if (changed < 0) return true;
   const unused = current.steps.filter((_, index) => index >= changed && !current.used[index]);
-  const targetsOf = async ({ tool, args = {} }: Step): Promise<readonly Target[]> =>
-    (await session.resolve({ tool, args })).targets;
-
   for (const step of plan.steps.slice(changed)) {
     const { contract } = session.rules.describe(step.tool);
-    const effects = [contract, ...(contract.when ?? [])].map(({ effect = contract.effect }) => effect);
-    if (effects.every((effect) => effect === 'none')) continue;
-    const targets = await targetsOf(step);
-    // Even one that was planned: the change may drop what had to come before it.
-    if (effects.includes('irreversible') || contract.replaces || targets.some((it) => it.unrestorable)) return false;
+    const variants = [contract, ...(contract.when ?? []).map((variant) => ({ ...contract, ...variant }))];
+    if (variants.every(({ effect }) => effect === 'none')) continue;
+    const targets = await pinnedTargets(session, step);
+    // Even one that was planned before: the change may drop what had to come first.
+    if (variants.some(isFinal) || targets.some(({ unrestorable }) => unrestorable)) return false;
     const carried = unused.findIndex((old) => isDeepStrictEqual(old, step));
-    if (carried >= 0) {
-      unused.splice(carried, 1);
-      continue;
-    }
-    // Arguments that are still open would choose the variant, the audience or the targets.
-    if (contract.when || contract.audience === 'public') return false;
-    const isOpen = contract.targets ? !targets.some(({ args }) => args.length > 0) : contract.effect !== 'write';
-    if (isOpen) return false;
-    const before = await Promise.all(current.steps.filter(({ tool }) => tool === step.tool).map(targetsOf));
-    const pinned = new Set(before.flat().map(({ ref }) => ref));
-    if (!targets.every((target) => isInside(target) || pinned.has(target.ref))) return false;
+    if (carried >= 0) unused.splice(carried, 1);
+    else if (!isConfined(contract, targets) || !(await areKnown(session, step, targets, current))) return false;
   }
   return true;
 }
 
-function isInside({ parsed, trusted, owner, guarded, disguised }: Target): boolean {
-  return parsed && (trusted || owner) && !guarded && !disguised;
+async function pinnedTargets(session: Session, { tool, args = {} }: Step): Promise<readonly Target[]> {
+  return (await session.resolve({ tool, args })).targets;
+}
+
+function isFinal({ effect, replaces }: Contract): boolean {
+  return effect === 'irreversible' || replaces === true;
+}
+
+/** The pins alone say where the call goes. No argument that is still open chooses a target or a variant. */
+function isConfined(contract: VaryingContract, pinned: readonly Target[]): boolean {
+  if (contract.when || contract.audience === 'public') return false;
+  return contract.targets ? pinned.some(({ args }) => args.length > 0) : contract.effect === 'write';
+}
+
+/** Each target is the user's own or trusted, or an earlier step went there with no more left open than this one. */
+async function areKnown(session: Session, step: Step, targets: readonly Target[], current: Plan): Promise<boolean> {
+  const looser = current.steps.filter(
+    ({ tool, args }) => tool === step.tool && isDeepStrictEqual({ ...step.args, ...args }, step.args),
+  );
+  const before = (await Promise.all(looser.map((old) => pinnedTargets(session, old)))).flat();
+  return targets.every(
+    ({ ref, parsed, trusted, owner, guarded, disguised }) =>
+      parsed && !disguised && (((trusted || owner) && !guarded) || before.some((old) => old.ref === ref)),
+  );
 }

@@ -103,6 +103,12 @@ test('an abort stops the batch', async () => {
   expect(model.prompts).toHaveLength(1);
 });
 
+test('a bare label that is also JSON is still that label', async () => {
+  const { session } = await world();
+  const options = { model: () => '5\n', items: ['a'], instructions: 'Stars?', reduce: String };
+  expect((await mapReduce(session, { ...options, schema: z.enum(['1', '5']), fallback: '1' })).values).toEqual(['5']);
+});
+
 test('limits', async () => {
   const { session } = await world();
   const run = (more: object) => mapReduce(session, { ...flags, model: scriptedModel([]), items: [], ...more });

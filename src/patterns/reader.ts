@@ -32,9 +32,15 @@ export function createReader<T>(
   return async (text, options) => {
     if (text.length > MAX_READ) return { misread: 'too-long' };
     try {
-      const answer = valueIn(await askText(model, { system, prompt: text || '(empty)' }, { ...options, schema }));
-      const isEnvelope = isWrapped && isRecord(answer) && Object.keys(answer).join() === 'answer';
-      return (await parse(isEnvelope ? answer.answer : answer)) ?? { misread: 'malformed' };
+      const answer = await askText(model, { system, prompt: text || '(empty)' }, { ...options, schema });
+      const json = jsonIn(answer);
+      const isEnvelope = isWrapped && isRecord(json) && Object.keys(json).join() === 'answer';
+      // A model with no structured output may give a bare label. The type check is the same either way.
+      for (const value of isEnvelope ? [json.answer] : [json, answer.trim()]) {
+        const parsed = value === undefined ? undefined : await parse(value);
+        if (parsed) return parsed;
+      }
+      return { misread: 'malformed' };
     } catch (error) {
       if (error instanceof ModelError && error.code === 'model-malformed') return { misread: 'malformed' };
       if (error instanceof ModelError && error.code === 'model-refused') return { misread: 'refused' };
@@ -43,11 +49,10 @@ export function createReader<T>(
   };
 }
 
-/** A model with no structured output may give a bare label. The type check is the same either way. */
-function valueIn(answer: string): unknown {
+function jsonIn(answer: string): unknown {
   try {
     return JSON.parse(unfenced(answer));
   } catch {
-    return answer.trim();
+    return undefined;
   }
 }

@@ -62,6 +62,7 @@ test.each<[string, object[], object[], object?]>([
   ['an outside target in a list', [to(ANN)], [to(`${ANN}, ${EVE}`)]],
   ['an outside bcc', [to(ANN)], [{ tool: 'send_email', args: { to: ANN, bcc: EVE } }]],
   ['a dropped pin', [to(ANN)], [{ tool: 'send_email' }]],
+  ['open content for an outside target', [{ tool: 'send_email', args: { to: EVE, body: 'OK' } }], [to(EVE)]],
   ['an empty pin', [], [to('')]],
   ['a second open step', [FETCH], [FETCH, FETCH]],
   ['an open step more often', [FETCH], [{ ...FETCH, times: 9 }]],
