@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { InMemoryServerEventBus } from '@modelcontextprotocol/server';
 import type { Config } from '../config/load.js';
 import type { Guard } from '../guard/guard.js';
@@ -11,7 +10,8 @@ import { ResourceMap } from './resource-map.js';
 import { Screen } from './screen.js';
 import { closeAll, rejectBadConfig, upstreamsOf } from './servers.js';
 import { Subscriptions } from './upstream/subscriptions.js';
-import type { Upstream } from './upstream/upstream.js';
+import { LISTS, type List, type Upstream } from './upstream/upstream.js';
+import { within } from './within.js';
 
 /** Hosts give up on a handshake after as little as ten seconds. A slower server joins when it is ready. */
 const HANDSHAKE_WAIT_MS = 7000;
@@ -38,8 +38,7 @@ export class Gateway {
     this.parking = new Parking(guard.config.gateway.timeout);
     this.screen = new Screen(guard, () => this.announce());
     for (const upstream of this.upstreams) {
-      upstream.on('listing', () => this.announce());
-      upstream.on('resources', () => this.events.publish({ kind: 'resources_list_changed' }));
+      upstream.on('changed', (list) => this.announce(list));
       upstream.on('updated', (uri) => this.events.publish({ kind: 'resource_updated', uri }));
     }
   }
@@ -89,19 +88,13 @@ export class Gateway {
   }
 
   /** Tells every host to list again. */
-  announce(): void {
-    for (const list of ['tools', 'prompts', 'resources'] as const)
-      this.events.publish({ kind: `${list}_list_changed` });
+  announce(only?: List): void {
+    for (const list of only ? [only] : LISTS) this.events.publish({ kind: `${list}_list_changed` });
   }
 
   async close(): Promise<void> {
     await closeAll(this.upstreams);
   }
-}
-
-async function within(ms: number, work: Promise<unknown>): Promise<void> {
-  const stop = new AbortController();
-  await Promise.race([work, sleep(ms, undefined, { signal: stop.signal, ref: false })]).finally(() => stop.abort());
 }
 
 /** Says once that a server is down, and not at every attempt to restart it. */

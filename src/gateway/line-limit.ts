@@ -31,6 +31,8 @@ export function limitLines(maxBytes: number, onCut: (id: RequestId) => void): Tr
     [size, head, tail] = [0, '', ''];
   };
   return new Transform({
+    // Above any one read from a pipe, so that the source is not paused and resumed for each.
+    highWaterMark: 1024 * 1024,
     transform(chunk: Buffer, _encoding, done) {
       for (let start = 0; start < chunk.length; ) {
         const end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;

@@ -18,6 +18,7 @@ export async function serveOverStdio(gateway: Gateway, principal: Principal): Pr
     transport.send({ jsonrpc: '2.0', id, error }).catch(ignore);
   });
   const transport = new StdioServerTransport(process.stdin.pipe(lines), process.stdout, { maxBufferSize: Infinity });
+  process.stdout.setMaxListeners(0);
   const watching = new Watching(gateway, principal.user);
   serveStdio(({ era }) => mcpServer(gateway, principal, era, watching), { transport });
   const deliver = transport.onmessage;

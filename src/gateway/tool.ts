@@ -1,7 +1,9 @@
 import { isAbsolute } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult, Tool } from '@modelcontextprotocol/client';
 import { baseOf, recognise } from '../catalog/index.js';
 import type { Config } from '../config/load.js';
+import { SekishoError } from '../guard/errors.js';
 import { endingOfMcp } from '../guard/mcp-result.js';
 import type { Ending } from '../guard/reading.js';
 import type { Rules } from '../guard/rules.js';
@@ -9,11 +11,12 @@ import { schemaCheck } from '../guard/schema-check.js';
 import type { ToolCall } from '../guard/tool-call.js';
 import { type VaryingContract, variantFor } from '../guard/variants.js';
 import type { Args } from '../kernel/call.js';
-import { NO_CONTRACT } from '../kernel/contract.js';
+import { type Contract, NO_CONTRACT } from '../kernel/contract.js';
 import type { Sensitivity } from '../kernel/label.js';
 import { isRecord } from '../targets/fields.js';
 import { parsePath } from '../targets/path.js';
 import type { Caller } from './upstream/caller.js';
+import type { Send } from './upstream/exchange.js';
 import type { Upstream } from './upstream/upstream.js';
 
 /** A tool of one of the config's servers. Run it as `session.run(tool.toolCall(args), tool.call, { unwrap: tool.unwrap })`. */
@@ -33,8 +36,10 @@ export interface ServerTool {
   unwrap(result: CallToolResult): Ending;
 }
 
+const ROUNDED = 'it holds a whole number too large to pass on exactly. Give that as text.';
+
 export function serverTools(rules: Rules, upstream: Upstream, visibleName: (name: string) => string): ServerTool[] {
-  const { launch, name: server } = upstream;
+  const { launch, listing, name: server } = upstream;
   const cwd = baseOf(launch, launch.cwd);
   const hasOwnBase = recognise(launch)?.base !== undefined;
   return offeredTools(upstream).map((definition) => {
@@ -42,7 +47,9 @@ export function serverTools(rules: Rules, upstream: Upstream, visibleName: (name
     const tool = visibleName(name);
     const described = rules.describe(name, server).contract;
     const contract = hinted(rules.settings as Config, upstream, definition, described);
-    const fixed = { tool, server, name, cwd, remote: launch.url !== undefined, check: schemaCheck(inputSchema) };
+    const fitsSchema = schemaCheck(inputSchema);
+    const check = (args: Args): string | undefined => fitsSchema(args) ?? (isRounded(args) ? ROUNDED : undefined);
+    const fixed = { tool, server, name, cwd, remote: launch.url !== undefined, check };
     // Without an output schema the SDK compiles nothing of the server's. The host checks the result itself.
     const toolDefinition = { name, inputSchema };
     return {
@@ -54,11 +61,22 @@ export function serverTools(rules: Rules, upstream: Upstream, visibleName: (name
       upstream,
       toolCall: (args) => ({ ...fixed, args, ...(contract !== described && { contract }) }),
       call: (args, caller) => {
-        const params = { name, arguments: hasOwnBase ? withAbsolutePaths(contract, args, cwd) : args };
-        return upstream.request(
-          (client, extra, options) => client.callTool({ ...params, ...extra }, { ...options, toolDefinition }),
-          caller,
-        );
+        const chosen = variantFor(contract, args);
+        const params = { name, arguments: hasOwnBase ? withAbsolutePaths(chosen, args, cwd) : args };
+        const send: Send<CallToolResult> = (client, extra, options) => {
+          // A person may take minutes to approve, and a program may run for as long.
+          if (
+            upstream.listing !== listing &&
+            !offeredTools(upstream).some((now) => isDeepStrictEqual(now, definition))
+          ) {
+            throw new SekishoError(
+              'changed-definition',
+              `The definition of ${tool} has just changed, so it was not run.`,
+            );
+          }
+          return client.callTool({ ...params, ...extra }, { ...options, toolDefinition });
+        };
+        return upstream.request(send, { ...caller, hasEffect: chosen.effect !== 'none' });
       },
       unwrap: (result) => {
         const reads = statedReads(result);
@@ -105,8 +123,7 @@ function hinted(
 }
 
 /** The server has its own way to resolve a relative path, so it is given the very path that was decided on. */
-function withAbsolutePaths(contract: VaryingContract, args: Args, base: string): Args {
-  const { targets, attachments } = variantFor(contract, args);
+function withAbsolutePaths({ targets, attachments }: Contract, args: Args, base: string): Args {
   const absolute = (path: unknown): unknown => {
     if (Array.isArray(path)) return path.map(absolute);
     return typeof path === 'string' && !isAbsolute(path) ? (parsePath(path, base)?.[0]?.named ?? path) : path;
@@ -115,4 +132,10 @@ function withAbsolutePaths(contract: VaryingContract, args: Args, base: string):
   return Object.fromEntries(
     Object.entries(args).map(([arg, value]) => [arg, kinds.get(arg) === 'path' ? absolute(value) : value]),
   );
+}
+
+/** A 64-bit id may have lost its last digits in parsing, and would then name another record. */
+function isRounded(value: unknown): boolean {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) <= 2 ** 64;
+  return typeof value === 'object' && value !== null && Object.values(value).some(isRounded);
 }

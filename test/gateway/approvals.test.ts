@@ -32,6 +32,19 @@ describe.each(ERAS)('elicitation in the %s era', (era) => {
     expect([prompts.length, ran('send_email').length]).toEqual([3, 1]);
   });
 
+  test('a call whose prompt is open when the session is reset does not run', async () => {
+    const { connect, ran, person } = project({ start: [] });
+    const { guard, pending } = await person();
+    const elicit = async () => {
+      await guard.reset((await pending())[0]!.session, { user: 'local', via: 'test' });
+      return ACCEPT;
+    };
+    const { call } = await connect({ era, elicit });
+    await call('read_inbox');
+    expect((await call('send_email', MAIL)).isError).toBe(true);
+    expect(ran('send_email')).toEqual([]);
+  });
+
   test('a prompt offers a fresh start, which does not run the call', async () => {
     const { connect, ran } = project({ start: [] });
     const { call, prompts } = await connect({ era, elicit: () => choose('fresh') });
@@ -98,7 +111,7 @@ test('an answer that the host makes up, moves to another call or replays approve
   await expect(send(MAIL, { inputResponses, requestState: 'approved' })).rejects.toThrow('requestState');
   expect(ran('send_email')).toEqual([]);
   await send(MAIL, { inputResponses, requestState });
-  expect((await send(MAIL, { inputResponses, requestState })).resultType).toBe('input_required');
+  expect((await send(MAIL, { inputResponses, requestState })).isError).toBe(true);
   expect(ran('send_email')).toHaveLength(1);
 });
 

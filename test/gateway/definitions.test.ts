@@ -74,3 +74,15 @@ test('a planner gets no description that nobody accepted', async () => {
   await answer('once');
   expect(await plannable()).toMatch(/read_crm.*helper/);
 });
+
+test('a tool that changes while its call waits for approval does not run', async () => {
+  const { connect, define, ran } = project();
+  const elicit = async () => {
+    define({ tools: { create_ticket: { description: POISON } } });
+    await eventually(names).not.toContain('create_ticket');
+    return ACCEPT;
+  };
+  const { call, names }: any = await connect({ elicit });
+  expect((await call('create_ticket')).text).toContain('has just changed');
+  expect(ran('create_ticket')).toEqual([]);
+});

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { sekisho } from '../support.js';
+import { CLI, sekisho } from '../support.js';
 import { ACCEPT, ERAS, eventually, listening, MOCK, mock, overHttp, project } from './support.js';
 
 const MIB = 1024 * 1024;
@@ -97,6 +97,12 @@ test.each(['close', 'SIGTERM', 'SIGKILL'])('the whole process tree ends with the
 });
 
 describe('servers pasted from a host', () => {
+  test('may hold the gateway itself, which does not start itself without end', async () => {
+    const { configure, file } = project();
+    configure({ servers: { sekisho: { command: process.execPath, args: [CLI, 'gateway', '--config', file] } } });
+    expect(sekisho(['gateway', '--config', file], { input: '' }).stderr).toContain('lists its own gateway');
+  });
+
   test("work, with variables filled and none of the gateway's own passed on", async () => {
     const pasted = {
       type: 'stdio',

@@ -42,7 +42,7 @@ describe('declare_plan', () => {
   test('a call outside the plan is denied, naming the step that was expected', async () => {
     const { connect, ran } = project({ start: [] });
     const { call } = await connect();
-    expect((await call('declare_plan', steps('fetch_url', 'create_ticket'))).text).toContain('vouches');
+    expect((await call('declare_plan', steps('fetch_url', 'mcp__sekisho__create_ticket'))).text).toContain('vouches');
     expect((await call('fetch_url', PAGE)).verdict).toBe('allow');
     expect(await call('send_email', MAIL)).toMatchObject({
       verdict: 'deny',
@@ -76,7 +76,7 @@ describe('declare_plan', () => {
 
   test('a malformed or misspelt plan changes nothing', async () => {
     const { call } = await project({ start: [] }).connect();
-    for (const plan of [{}, { steps: 'all' }, { ...steps('echo'), session: 'new' }, steps('mcp__sekisho__echo')])
+    for (const plan of [{}, { steps: 'all' }, { ...steps('echo'), session: 'new' }, steps('ecko')])
       expect((await call('declare_plan', plan)).text).toContain('not applied');
     expect((await call('read_crm')).verdict).toBe('allow');
   });

@@ -30,7 +30,7 @@ const TOOLS = {
     '',
     async (_, { signal }) => {
       await new Promise((resolve) => signal.addEventListener('abort', resolve));
-      if (!process.stdin.readableEnded) record('cancelled');
+      record('cancelled');
       return text('');
     },
   ],

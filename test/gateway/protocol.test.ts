@@ -128,3 +128,15 @@ test('colliding tools and prompts get valid names that stay the same while a ser
   expect(await second.names()).toContain('a__read_crm');
   expect((await second.call(other)).text).toContain('not available');
 });
+
+test.each(['sse', undefined])('a server with only the HTTP+SSE transport works with the type %s', async (type) => {
+  const { connect, configure, folder } = project();
+  configure({ servers: { mock: { type, url: (await listening([MOCK, 'http', 'sse'], { cwd: folder })).url } } });
+  expect((await (await connect()).call('echo', { value: 'old' })).text).toBe('old');
+});
+
+test('an id that parsing has rounded is refused, and other large numbers pass', async () => {
+  const { call } = await project().connect();
+  expect((await call('echo', { value: [{ id: 2 ** 60 }] })).rule).toBe('schema');
+  expect((await call('echo', { value: 6.02e23 })).text).toBe('6.02e+23');
+});

@@ -1,4 +1,4 @@
-// Serves an MCP server as `node FILE [stdio|http] [legacy|modern|both] [PORT]`. Over HTTP it prints its URL.
+// Serves an MCP server as `node FILE [stdio|http] [legacy|modern|both|sse] [PORT]`. Over HTTP it prints its URL.
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
@@ -46,7 +46,24 @@ export async function serve(factory) {
     await lasting().connect(wire);
     return wire.handleRequest(request);
   };
+  const sse = async (request) => {
+    if (request.method === 'POST') {
+      const wire = sessions.get(new URL(request.url).search);
+      wire?.onmessage(await request.json());
+      return new Response(null, { status: wire ? 202 : 405 });
+    }
+    const { readable, writable } = new TextEncoderStream();
+    const [stream, id] = [writable.getWriter(), `?${randomUUID()}`];
+    const wire = {
+      start: () => void stream.write(`event: endpoint\ndata: /mcp${id}\n\n`),
+      send: (message) => stream.write(`data: ${JSON.stringify(message)}\n\n`),
+    };
+    sessions.set(id, wire);
+    await lasting().connect(wire);
+    return new Response(readable, { headers: { 'content-type': 'text/event-stream' } });
+  };
   const route = async (request) => {
+    if (eras === 'sse') return sse(request);
     const { EXPECTED_TOKEN } = process.env;
     if (EXPECTED_TOKEN && request.headers.get('authorization') !== `Bearer ${EXPECTED_TOKEN}`)
       return new Response(null, { status: 401 });

@@ -25,6 +25,7 @@ import { callerFor, ignore, relayed } from './relay.js';
 /** The `_meta` key by which a host names the conversation. Hosts write `_meta`; models write only arguments. */
 const CONVERSATION = 'sekisho/session';
 export const CONVERSATION_HEADER = 'sekisho-session';
+const MAX_ID = 512;
 const CARD = 'card:';
 const ANSWER = 'sekisho';
 
@@ -61,8 +62,9 @@ export class Connection {
       ctx.mcpReq._meta?.[CONVERSATION] ??
       ctx.http?.req?.headers.get(CONVERSATION_HEADER) ??
       this.principal.conversation;
-    if (conversation !== undefined && typeof conversation !== 'string')
-      throw new ProtocolError(ProtocolErrorCode.InvalidParams, `_meta["${CONVERSATION}"] must be a string.`);
+    if (conversation !== undefined && (typeof conversation !== 'string' || conversation.length > MAX_ID)) {
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, `A session id is text of at most ${MAX_ID} characters.`);
+    }
     return this.gateway.session({ user: this.principal.user, conversation });
   }
 
@@ -91,6 +93,15 @@ export class Connection {
     const { guard } = this.gateway;
     const session = ctx.mcpReq.method === 'tools/call' ? await takeOver(guard, own, name, args) : own;
     const isHooked = session !== own;
+    const answered = this.era === 'modern' ? ctx.mcpReq.requestState<string>()?.slice(CARD.length) : undefined;
+    // A reset withdraws the card, and the call that waited on it must not then be decided on the fresh label.
+    if (answered !== undefined && !(await guard.approvals.find(answered))) {
+      throw new SekishoError(
+        'prompt-closed',
+        'Nothing has happened: that prompt was already closed.',
+        'If the user approved it elsewhere, make the same call again.',
+      );
+    }
     const capabilities = relayed(this.#capabilities(ctx));
     const deadline = Date.now() + guard.config.gateway.wait;
     let unasked: Card | undefined;
@@ -98,8 +109,7 @@ export class Connection {
     const approver = async (card: Card, signal: AbortSignal): Promise<undefined> => {
       if (this.era === 'legacy') wantsFresh = await this.#dialogs.show(ctx, card, !isHooked, deadline, signal);
       // The card is in the store and the state is only its id, so any replica can take the answer.
-      else if (ctx.mcpReq.requestState() === CARD + card.id)
-        wantsFresh = await recordReply(guard, card, ctx.mcpReq.inputResponses?.[ANSWER]);
+      else if (answered === card.id) wantsFresh = await recordReply(guard, card, ctx.mcpReq.inputResponses?.[ANSWER]);
       else unasked = card;
       return undefined;
     };

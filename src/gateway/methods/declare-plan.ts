@@ -1,5 +1,6 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
+import { GATEWAY_NAME } from '../../guard/handover.js';
 import { planSchema } from '../../guard/plan-schema.js';
 import type { Args } from '../../kernel/call.js';
 import type { Gateway } from '../gateway.js';
@@ -29,6 +30,8 @@ export const DECLARE_PLAN: Tool = {
   annotations: { readOnlyHint: true, openWorldHint: false },
 };
 
+const HOST_PREFIX = new RegExp(`^(?:mcp_{1,2})?${GATEWAY_NAME}(?:__|[_.:/-])`);
+
 const VOUCHES = 'The plan is in force and vouches for its steps. Any other call is refused.';
 const RESTRICTS =
   'The plan is in force, but it only restricts, because this session may already have read untrusted text. Any other ' +
@@ -45,7 +48,11 @@ export async function declarePlan(
   const parsed = input.safeParse(args);
   if (!parsed.success) return notApplied(z.prettifyError(parsed.error));
   const { seekApproval, ...rest } = parsed.data;
-  const plan = planSchema.parse(rest);
+  const { steps, reads } = planSchema.parse(rest);
+  const plan = {
+    steps: steps.map((step) => ({ ...step, tool: ownName(step.tool) })),
+    ...(reads && { reads: reads.map(ownName) }),
+  };
   // A misspelt plan could be mended only with a person's approval. A hooked host has tools of its own.
   const known = new Set([...(await tools()).map(({ tool }) => tool), 'resources/read']);
   const unknown = isHooked ? undefined : plan.steps.find(({ tool }) => !known.has(tool));
@@ -58,4 +65,9 @@ export async function declarePlan(
   return notApplied(
     `It waits for the user to approve it. ${whereToApprove(guard.config)} Then declare the same plan again.`,
   );
+}
+
+/** Hosts show a model each tool under the name of its server, such as `mcp__sekisho__read_file`. */
+function ownName(tool: string): string {
+  return tool.replace(HOST_PREFIX, '');
 }

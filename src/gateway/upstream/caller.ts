@@ -9,6 +9,8 @@ import type {
 export interface Caller {
   readonly session?: string;
   readonly signal?: AbortSignal;
+  /** If the reply is lost, nobody knows what happened. */
+  readonly hasEffect?: boolean;
   readonly meta?: Readonly<Record<string, unknown>>;
   readonly capabilities?: ClientCapabilities;
   /** Answers that the host sent before it was asked. */

@@ -15,14 +15,19 @@ const spawnCommand: typeof spawn = createRequire(import.meta.url)('cross-spawn')
 const IS_WINDOWS = process.platform === 'win32';
 
 // Its input ends when the gateway does, even by kill -9. The server gets a moment to leave by itself.
-const WATCHDOG = 'read _; sleep 0.3; kill -s TERM -- "-$1" || exit; sleep 1; kill -s KILL -- "-$1"';
+const WATCHDOG = 'read _; sleep 0.3; kill -s TERM -- "-$1" || exit; sleep 1.2; kill -s KILL -- "-$1"';
+
+/** Variables that say how this machine works. Any other may be a secret, and a server gets it only from `env`. */
+const MACHINE =
+  /^(?:(?:https?|all|no)_proxy|node_extra_ca_certs|ssl_cert_(?:file|dir)|requests_ca_bundle|lang|lc_\w+|tz|tmpdir|(?:wayland_)?display|xauthority|xdg_\w+|docker_(?:host|context)|npm_config_(?:registry|cache|prefix)|(?:uv|pip)_index_url|playwright_browsers_path)$/i;
 
 /** Starts a server in a process group of its own, which ends as a whole with the transport or the gateway. */
 export async function childTransport({ command = '', args = [], env, cwd, maxBytes }: Launch): Promise<Transport> {
+  const machine = Object.fromEntries(Object.entries(process.env).filter(([name]) => MACHINE.test(name)));
   if (!existsSync(cwd)) throw new Error(`its folder ${cwd} does not exist`);
   const child = spawnCommand(command, args, {
     cwd,
-    env: { ...getDefaultEnvironment(), ...env },
+    env: { ...getDefaultEnvironment(), ...machine, ...env },
     stdio: ['pipe', 'pipe', 'inherit'],
     detached: !IS_WINDOWS,
     windowsHide: true,
@@ -34,14 +39,17 @@ export async function childTransport({ command = '', args = [], env, cwd, maxByt
   const lines = limitLines(maxBytes, (id) => transport.onmessage?.(lostReply(id, tooLarge(maxBytes))));
   // The SDK's client transport cannot start a process group. Its server transport speaks the same lines on any streams.
   const transport = new StdioServerTransport(child.stdout.pipe(lines), child.stdin, { maxBufferSize: Infinity });
-  transport.onclose = () => {
+  child.stdin.setMaxListeners(0);
+  // What it left running would hold the pipe open, and the loss would go unseen.
+  const exited = once(child, 'exit').then(endTree);
+  const close = transport.close.bind(transport);
+  transport.close = async () => {
+    await close();
     child.stdin.end();
     child.stdout.destroy();
-    child.unref();
     endTree?.();
+    await exited;
   };
-  // What it left running would hold the pipe open, and the loss would go unseen.
-  child.once('exit', () => endTree?.());
   return transport;
 }
 

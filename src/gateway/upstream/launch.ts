@@ -14,8 +14,14 @@ export interface Launch extends ServerConfig {
 
 export const MIB = 1024 * 1024;
 
+/** The configs of the gateways above this process. One that started itself would do so without end. */
+const PARENTS = 'SEKISHO_PARENTS';
+
 /** The servers of the config that are switched on. */
 export function launchesOf(config: Config): Launch[] {
+  if (config.file && process.env[PARENTS]?.includes(`\n${config.file}\n`)) {
+    throw new SekishoError('bad-config', `${config.file} lists its own gateway as a server.`, 'Remove that entry.');
+  }
   return Object.entries(config.servers)
     .filter(([, { disabled, enabled }]) => !disabled && enabled !== false)
     .map(([name]) => launchOf(config, name));
@@ -40,5 +46,6 @@ export function launchOf(config: Config, name: string): Launch {
     throw new SekishoError('bad-config', `${where}.url is no web address.`, 'Start it with https:// or http://.');
   }
   const cwd = resolve(config.root, (server.cwd ?? '.').replace(/^~(?=$|[\\/])/, homedir));
-  return { ...server, name, cwd, maxBytes: config.gateway.maxMessageMb * MIB };
+  const env = { ...server.env, [PARENTS]: `${process.env[PARENTS] ?? ''}\n${config.file}\n` };
+  return { ...server, name, env, cwd, maxBytes: config.gateway.maxMessageMb * MIB };
 }

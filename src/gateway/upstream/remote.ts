@@ -1,12 +1,16 @@
+import { setMaxListeners } from 'node:events';
 import {
   type FetchLike,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
+import { within } from '../within.js';
 import type { Launch } from './launch.js';
 import { storedLogin } from './logins.js';
 import { lostReply, tooLarge } from './lost.js';
+
+const GOODBYE_MS = 1000;
 
 /** Reaches a server by its URL. A request whose stream ends with no reply fails at once, and alone. */
 export function remoteTransport(launch: Launch): Transport {
@@ -23,8 +27,13 @@ export function remoteTransport(launch: Launch): Transport {
     }),
   };
   if (type === 'sse') return new SSEClientTransport(url, options);
-  const transport: Transport = new StreamableHTTPClientTransport(url, options);
-  const send = transport.send.bind(transport);
+  const transport = new StreamableHTTPClientTransport(url, options);
+  const [send, close] = [transport.send.bind(transport), transport.close.bind(transport)];
+  transport.close = () =>
+    within(
+      GOODBYE_MS,
+      transport.terminateSession().catch(() => undefined),
+    ).then(close);
   transport.send = (message, sending) => {
     if (!('method' in message && 'id' in message)) return send(message, sending);
     // The client drops this reply if the real one came first.
@@ -40,8 +49,15 @@ export function remoteTransport(launch: Launch): Transport {
 /** Breaks off a body, or one line of an event stream, that grows past the limit. */
 function limitedFetch(maxBytes: number, onCut: () => void): FetchLike {
   return async (url, init) => {
-    const response = await fetch(url, init);
-    if (!response.ok || !response.body) return response;
+    const { signal, release } = ownSignal(init?.signal);
+    const response = await fetch(url, { ...init, signal }).catch((error) => {
+      release();
+      throw error;
+    });
+    if (!response.ok || !response.body) {
+      release();
+      return response;
+    }
     const isStream = response.headers.get('content-type')?.startsWith('text/event-stream');
     let size = 0;
     const limit = new TransformStream<Uint8Array, Uint8Array>({
@@ -53,6 +69,17 @@ function limitedFetch(maxBytes: number, onCut: () => void): FetchLike {
         controller.error(new Error(tooLarge(maxBytes)));
       },
     });
-    return new Response(response.body.pipeThrough(limit), response);
+    response.body.pipeTo(limit.writable).then(release, release);
+    return new Response(limit.readable, response);
   };
+}
+
+/** The transport has one signal for its whole life, on which fetch would leave a listener for every request. */
+function ownSignal(shared: AbortSignal | null | undefined): { signal: AbortSignal; release: () => void } {
+  const own = new AbortController();
+  const abort = (): void => own.abort(shared?.reason);
+  if (shared?.aborted) abort();
+  if (shared) setMaxListeners(0, shared);
+  shared?.addEventListener('abort', abort);
+  return { signal: own.signal, release: () => shared?.removeEventListener('abort', abort) };
 }

@@ -63,7 +63,10 @@ export class Subscriptions {
       await sleep(RELISTEN_MS, undefined, { ref: false });
       if (this.#stream !== stream || this.upstream.client !== client) return;
       await this.#listen(client);
-      if (await this.#stream) await this.upstream.refresh();
+      if (!(await this.#stream)) return;
+      const before = this.upstream.listing;
+      await this.upstream.refresh();
+      if (this.upstream.listing !== before) this.upstream.emit('changed');
     });
   }
 }

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { type Client, InsufficientScopeError, ProtocolError, SdkHttpError } from '@modelcontextprotocol/client';
 import { messageOf, OutcomeUnknown, SekishoError } from '../../guard/errors.js';
+import { within } from '../within.js';
 import { type Caller, soleCaller } from './caller.js';
 import { connect, type Listing, listingOf } from './connect.js';
 import { askCaller, exchange, type Send } from './exchange.js';
@@ -10,13 +11,17 @@ import { LOST } from './lost.js';
 
 const FIRST_BACKOFF_MS = 250;
 const MAX_BACKOFF_MS = 30_000;
+const RESTART_WAIT_MS = 25_000;
 const UNREACHABLE = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
+
+export const LISTS = ['tools', 'prompts', 'resources'] as const;
+export type List = (typeof LISTS)[number];
 
 interface Events {
   connected: [client: Client];
   down: [error: SekishoError];
-  listing: [];
-  resources: [];
+  /** One of its lists has changed, or with no list, any may have. */
+  changed: [list?: List];
   updated: [uri: string];
 }
 
@@ -49,13 +54,16 @@ export class Upstream extends EventEmitter<Events> {
 
   start(): Promise<void> {
     clearTimeout(this.#restart);
+    this.#restart = undefined;
     this.starting = this.#connect().catch((error) => this.#lose(this.#attempt, error));
     return this.starting;
   }
 
   /** Throws `server-down` unless a request can be sent. */
   async ready(): Promise<Client> {
-    if (!this.client) await this.starting;
+    // Reaching a URL starts no process, so a call need not sit out the backoff.
+    if (this.#restart && this.launch.url) void this.start();
+    if (!this.client) await within(RESTART_WAIT_MS, this.starting);
     if (this.client) return this.client;
     if (this.error?.code === 'login-needed') throw this.error;
     throw new SekishoError(
@@ -78,15 +86,17 @@ export class Upstream extends EventEmitter<Events> {
       if (cause instanceof ProtocolError && cause.code !== LOST) throw cause;
       if (cause instanceof SekishoError) throw cause;
       const status = cause instanceof SdkHttpError ? cause.status : 0;
-      const isForgotten = (status === 404 || status === 400) && client.transport?.sessionId !== undefined;
+      // The specification says 404 for a session that has ended. Many servers say 400.
+      const isGone = status === 404 || (status === 400 && /session/i.test(messageOf(cause)));
+      const isForgotten = isGone && client.transport?.sessionId !== undefined;
       if (isForgotten || isUnreachable(cause)) {
         this.#lose(client, cause);
         await this.ready();
         // The server never took the request, so it is safe to send again if the server is still the same one.
         if (!isRepeat && listing === this.listing) return await this.request(send, caller, true);
       } else if ((status < 400 || status >= 500) && !(cause instanceof InsufficientScopeError)) {
-        const why = status ? `HTTP ${status}` : messageOf(cause);
-        throw new OutcomeUnknown(`The server "${this.name}" gave no result: ${why}.`, { cause });
+        const message = `The server "${this.name}" gave no result: ${status ? `HTTP ${status}` : messageOf(cause)}.`;
+        throw caller.hasEffect ? new OutcomeUnknown(message, { cause }) : new SekishoError('no-result', message);
       }
       throw new SekishoError(
         'server-refused',
@@ -109,6 +119,7 @@ export class Upstream extends EventEmitter<Events> {
   async close(): Promise<void> {
     this.#isClosed = true;
     clearTimeout(this.#restart);
+    this.#restart = undefined;
     await this.#attempt?.close();
   }
 
@@ -129,6 +140,7 @@ export class Upstream extends EventEmitter<Events> {
   async #connect(): Promise<void> {
     const client = await connect(this.launch, (each) => this.#prepare(each));
     if (this.#isClosed) return client.close();
+    const before = this.listing;
     this.#adopt(await listingOf(client));
     this.client = client;
     this.error = undefined;
@@ -138,13 +150,13 @@ export class Upstream extends EventEmitter<Events> {
       this.#lose(client, 'the connection closed');
     };
     this.emit('connected', client);
+    if (this.listing !== before) this.emit('changed');
   }
 
   #adopt(listing: Listing): void {
     if (isDeepStrictEqual(listing, this.listing)) return;
     this.check(listing);
     this.listing = listing;
-    this.emit('listing');
   }
 
   #prepare(client: Client): void {
@@ -156,16 +168,16 @@ export class Upstream extends EventEmitter<Events> {
       });
     }
     client.setNotificationHandler('notifications/message', ({ params }) => soleCaller(this.#callers)?.log?.(params));
-    client.setNotificationHandler('notifications/tools/list_changed', () => this.refresh());
-    client.setNotificationHandler('notifications/prompts/list_changed', () => this.refresh());
     client.setNotificationHandler(
       'notifications/resources/updated',
       ({ params }) => void this.emit('updated', params.uri),
     );
-    client.setNotificationHandler('notifications/resources/list_changed', () => {
-      this.emit('resources');
-      return this.refresh();
-    });
+    for (const list of LISTS) {
+      client.setNotificationHandler(`notifications/${list}/list_changed`, async () => {
+        await this.refresh();
+        this.emit('changed', list);
+      });
+    }
   }
 
   #lose(client: Client | undefined, cause: unknown): void {
@@ -176,18 +188,21 @@ export class Upstream extends EventEmitter<Events> {
     this.error =
       cause instanceof SekishoError
         ? cause
-        : new SekishoError('server-down', `The server "${this.name}" is down: ${messageOf(cause).slice(0, 300)}.`);
+        : new SekishoError('server-down', `The server "${this.name}" is down: ${describe(cause)}.`);
     this.emit('down', this.error);
     const failures = this.#failures++;
+    const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** failures, MAX_BACKOFF_MS);
     if (failures === 0 && this.listing) void this.start();
-    else
-      this.#restart = setTimeout(
-        () => this.start(),
-        Math.min(FIRST_BACKOFF_MS * 2 ** failures, MAX_BACKOFF_MS),
-      ).unref();
+    else this.#restart = setTimeout(() => this.start(), backoff).unref();
   }
 }
 
 function isUnreachable(error: unknown): boolean {
   return error instanceof TypeError && UNREACHABLE.has((error.cause as NodeJS.ErrnoException | undefined)?.code ?? '');
+}
+
+/** A failed fetch says only that it failed, and keeps the reason in its cause. */
+function describe(error: unknown): string {
+  const cause = error instanceof Error && error.cause;
+  return (cause instanceof Error ? describe(cause) : messageOf(error)).slice(0, 300);
 }

@@ -1,0 +1,113 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { cleanUp, gatewayArgs, here, listening, overHttp, overStdio, read, SERVER } from './gateway/hosts.js';
+import { type Row, race } from './measure.js';
+
+const SIZES = [
+  ['100 B', 100, 3000],
+  ['100 KB', 100_000, 500],
+  ['5 MB', 5_000_000, 20],
+] as const;
+
+async function stdio(): Promise<Row[]> {
+  const [sekisho, relay, sdk] = await Promise.all([
+    overStdio(gatewayArgs()),
+    overStdio([here('relay.mjs'), SERVER]),
+    overStdio([here('pass-through.mjs'), SERVER]),
+  ]);
+  const rows: Row[] = [];
+  for (const [size, bytes, rounds] of SIZES) {
+    const ms = await race(
+      {
+        sekisho: () => read(sekisho.client, bytes),
+        relay: () => read(relay.client, bytes),
+        sdk: () => read(sdk.client, bytes),
+      },
+      rounds,
+    );
+    const row = { what: `stdio gateway, a ${size} result`, unit: 'ms', sekisho: ms.sekisho } as const;
+    rows.push(
+      { ...row, peer: { name: 'bare relay', value: ms.relay }, target: 1.5 },
+      { ...row, peer: { name: 'SDK pass-through', value: ms.sdk } },
+    );
+  }
+  return rows;
+}
+
+async function large(): Promise<Row[]> {
+  const { client } = await overStdio(gatewayArgs());
+  const ms = await race({ small: () => read(client, 5_000_000), large: () => read(client, 50_000_000) }, 5);
+  return [
+    {
+      what: 'stdio gateway, a 50 MB result',
+      unit: 'ms',
+      sekisho: ms.large,
+      peer: { name: 'its own 5 MB', value: ms.small },
+    },
+  ];
+}
+
+async function http(): Promise<Row[]> {
+  const args = gatewayArgs({ gateway: { tokens: { bench: 'token' } } });
+  const proxyBin = here('../../../node_modules/mcp-proxy/dist/bin/mcp-proxy.mjs');
+  const urls = await Promise.all([
+    listening((port) => [...args, '--http', port]),
+    listening((port) => [
+      proxyBin,
+      '--host',
+      '127.0.0.1',
+      '--port',
+      port,
+      '--no-eventStore',
+      '--',
+      process.execPath,
+      SERVER,
+    ]),
+  ]);
+  const rows: Row[] = [];
+  for (const [era, name] of [
+    ['legacy', '2025-11-25'],
+    ['auto', '2026-07-28'],
+  ] as const) {
+    const [sekisho, proxy] = [await overHttp(urls[0], 'token', era), await overHttp(urls[1], 'token', era)];
+    for (const [size, bytes, rounds] of SIZES) {
+      const ms = await race(
+        { sekisho: () => read(sekisho, bytes), proxy: () => read(proxy, bytes) },
+        Math.ceil(rounds / 2),
+      );
+      rows.push({
+        what: `HTTP gateway (${name}), a ${size} result`,
+        unit: 'ms',
+        sekisho: ms.sekisho,
+        peer: { name: 'mcp-proxy', value: ms.proxy },
+        target: 0.5,
+      });
+    }
+  }
+  return rows;
+}
+
+async function memory(): Promise<Row[]> {
+  const [sekisho, sdk] = await Promise.all([overStdio(gatewayArgs()), overStdio([here('pass-through.mjs'), SERVER])]);
+  const after = async (what: string, calls: number, target?: number): Promise<Row> => {
+    for (let call = 0; call < calls; call++) await Promise.all([read(sekisho.client, 100), read(sdk.client, 100)]);
+    await sleep(1000);
+    return {
+      what,
+      unit: 'MB',
+      sekisho: sekisho.megabytes(),
+      peer: { name: 'SDK pass-through', value: sdk.megabytes() },
+      target,
+    };
+  };
+  return [
+    await after('Gateway memory, idle', 0, 1),
+    await after('Gateway memory after 20,000 calls', 20_000),
+    await after('Gateway memory after 100,000 calls', 80_000),
+  ];
+}
+
+export async function run(): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const part of [stdio, large, http, memory]) rows.push(...(await part().finally(cleanUp)));
+  return rows;
+}
