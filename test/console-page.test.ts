@@ -177,7 +177,7 @@ test('a group is one list, answered singly or together, and long content unfolds
   expect(await page.locator('article').textContent()).not.toContain('the very end');
   await click('Show 62 more characters');
   await sees('the very end');
-  await click('Refuse');
+  await page.locator('.items > li', { hasText: 'a@example.net' }).getByRole('button', { name: 'Refuse' }).click();
   await click('Allow once (all 2)');
   await vi.waitFor(async () => expect(await guard.approvals.pending()).toEqual([]), PATIENCE);
   await sendAll();
