@@ -3,9 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { BaseChatModel } from '@langchain/core/language_models/chat_models';
 import { Agent, type AgentOutputItem, tool as agentsTool, type Model, Runner, Usage } from '@openai/agents';
 import * as ai from 'ai';
-import { tool as chainTool, createAgent, FakeToolCallingModel } from 'langchain';
+import { AIMessage, tool as chainTool, createAgent } from 'langchain';
 import { createGuard, type Session } from 'sekisho';
 import { protect } from 'sekisho/ai';
 import * as chain from 'sekisho/langchain';
@@ -48,6 +49,17 @@ const aiSdk = (call: typeof ai.generateText | typeof ai.streamText) => async (jo
   await (await call({ model, prompt: 'Go.', stopWhen: ai.stepCountIs(99), ...settings })).text;
 };
 
+class ChatScript extends BaseChatModel {
+  constructor(private readonly replies: AIMessage[]) {
+    super({});
+  }
+  _llmType(): string {
+    return 'scripted';
+  }
+  override bindTools = () => this;
+  _generate = async () => ({ generations: this.replies.splice(0, 1).map((message) => ({ text: '', message })) });
+}
+
 const runner = new Runner({ tracingDisabled: true });
 
 const FRAMEWORKS: Record<string, (job: Job, session?: Session) => Promise<unknown>> = {
@@ -72,8 +84,11 @@ const FRAMEWORKS: Record<string, (job: Job, session?: Session) => Promise<unknow
     const agent = new Agent({ name: 'mail', model, tools });
     return runner.run(session ? agents.protect(session, agent) : agent, 'Go.', { maxTurns: 99 });
   },
-  LangChain({ calls, tools: given }, session) {
-    const model = new FakeToolCallingModel({ toolCalls: [...calls.map((call) => [{ ...call, args }]), []] });
+  LangChain({ calls, tools: given, answer }, session) {
+    const model = new ChatScript([
+      ...calls.map((call) => new AIMessage({ content: '', tool_calls: [{ ...call, args }] })),
+      new AIMessage(answer),
+    ]);
     const tools = Object.entries(given).map(([name, run]) => chainTool(run, { name, schema }));
     const agent = createAgent({ model, tools, middleware: session ? [chain.protect(session)] : [] });
     return agent.invoke({ messages: 'Go.' }, { recursionLimit: 999 });

@@ -21,9 +21,7 @@ export function guardModel(given: LanguageModel, { session, names, notice, answe
     const stray = request.tools?.find(({ name }) => !names.has(name));
     if (stray)
       throw new SekishoError('unprotected-tool', `${stray.name} is not protected.`, 'Give every tool to `protect`.');
-    const prompt = withOriginalReasoning(request.prompt);
-    const afterSystem = prompt.findIndex(({ role }) => role !== 'system');
-    if (notice) prompt.splice(afterSystem, 0, { role: 'system', content: notice });
+    const prompt = withOriginalReasoning(notice ? withNotice(request.prompt, notice) : request.prompt);
     const guard = answers && isUntrusted((await session.standing()).label) ? answers : undefined;
     return { request: { ...request, prompt }, guard, isJson: request.responseFormat?.type === 'json' };
   };
@@ -40,4 +38,13 @@ export function guardModel(given: LanguageModel, { session, names, notice, answe
     },
   };
   return new Proxy(model, { get: (_, key) => Reflect.get(Object.hasOwn(guarded, key) ? guarded : model, key) });
+}
+
+/** Some chat templates take one system message only. One with options of its own is kept whole, as it may be cached. */
+function withNotice(prompt: Request['prompt'], notice: string): Request['prompt'] {
+  const end = prompt.findIndex(({ role }) => role !== 'system');
+  const last = prompt[end - 1];
+  return last?.role === 'system' && !last.providerOptions
+    ? prompt.with(end - 1, { role: 'system', content: `${last.content}\n\n${notice}` })
+    : prompt.toSpliced(end, 0, { role: 'system', content: notice });
 }
