@@ -278,7 +278,10 @@ describe.each(WAYS)('%s %s', (_, way, ai) => {
     test('the plan is added to the system prompt, which stays one message', async () => {
       const after = way === 'ToolLoopAgent' ? { instructions: 'Be brief.' } : { system: 'Be brief.' };
       const { model } = await (await chat()).run([], [ASK], { planner: scriptedModel([PLAN]), after });
-      expect(model.requests[0].prompt).toMatchObject([{ content: expect.stringMatching(/^Be brief.*"steps"/s) }, { role: 'user' }]);
+      expect(model.requests[0].prompt).toMatchObject([
+        { content: expect.stringMatching(/^Be brief.*"steps"/s) },
+        { role: 'user' },
+      ]);
     });
 
     test('a request is planned once, so a resumed run cannot repeat a step', async () => {
