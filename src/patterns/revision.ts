@@ -100,7 +100,7 @@ export class Planner {
     const { request, tools } = await this.#now();
     const text = textOf(await data.reveal(this.session));
     if (text.length > MAX_READ)
-      throw new SekishoError('too-long', `A plan is drafted from at most ${MAX_READ} characters.`);
+      throw new SekishoError('too-large', `A plan is drafted from at most ${MAX_READ} characters.`);
     const system = [DRAFT, PLAN_RULES, toolList(tools)].join('\n\n');
     const answer = await askText(reader, { system, prompt: `Request:\n${request}\n\nData:\n${text}` }, options);
     return this.#propose({ plan: parsePlan(answer, tools), by: 'reader' }, options);
