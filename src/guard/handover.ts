@@ -59,8 +59,8 @@ export async function takeOver(guard: Guard, own: Session, tool: string, args: A
 
   const open = (id: string): Promise<Session> => guard.open({ id, user: own.user });
   const session = taken ? await open(taken.session) : own;
-  // With no exact note, the host may have altered the arguments, and that must not shed the session's label.
-  for (const id of new Set((taken ? exact : live).map((note) => note.session))) {
+  // With no exact note, the host may have altered the arguments or waited long, and neither may shed a label.
+  for (const id of new Set((taken ? exact : notes).map((note) => note.session))) {
     if (id !== session.id) await session.observe((await (await open(id)).standing()).label, 'hook');
   }
   return session;

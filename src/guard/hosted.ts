@@ -56,15 +56,15 @@ export function presume(
   });
 }
 
-/** Drops the cards of calls with these digests, answered or not, so that no answer is left to work a second time. */
+/** Drops these rows, and the cards of calls with these digests, so that no answer is left to work a second time. */
 export function dismiss(
   guard: Guard,
   session: Session,
   digests: readonly string[],
-  writes: readonly Write[],
+  rows: readonly string[],
 ): Promise<void> {
   return update(guard, session, (change) => {
     for (const digest of digests) discard(change, [digest, '']);
-    for (const write of writes) change.put(write);
+    for (const key of rows) change.put({ key, value: null });
   });
 }

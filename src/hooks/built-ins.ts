@@ -50,6 +50,20 @@ export function read(fields: string): BuiltIn {
   };
 }
 
+/** Lists the names that fit a pattern, which may lead out of the folder that it starts from. */
+export function glob(folderFields: string, patternField: string): BuiltIn {
+  return (args, { cwd }) => {
+    const folder = String(valuesOf(args, folderFields)[0] ?? cwd);
+    return reading([folder, resolve(cwd, folder, fixedPart(String(args[patternField] ?? '')))]);
+  };
+}
+
+/** The folders of a pattern before its first wildcard. */
+export function fixedPart(pattern: string): string {
+  const end = pattern.search(/[*?[{(]/);
+  return (end < 0 ? pattern : pattern.slice(0, pattern.lastIndexOf('/', end) + 1)) || '.';
+}
+
 /** Reads these files, and every file under those that are folders. */
 export function searching(paths: readonly unknown[], how: Omit<Search, 'folder'>, place: Place): Described {
   const all = paths.length > 0 ? paths.flatMap(spellings) : [place.cwd];

@@ -1,11 +1,15 @@
+import { SekishoError } from '../guard/errors.js';
 import type { Rules } from '../guard/rules.js';
 import type { ToolCall } from '../guard/tool-call.js';
 import type { VaryingContract } from '../guard/variants.js';
 import { isRecord } from '../targets/fields.js';
+import { inTime } from './deadline.js';
 import type { Described, Place } from './described.js';
 import type { Host, ToolUse } from './host.js';
 
-export interface HostCall extends Omit<Described, 'contract' | 'args' | 'derived' | 'cwd'> {
+const MAX_NAMED = 4000;
+
+interface HostCall extends Omit<Described, 'contract' | 'args' | 'derived' | 'cwd'> {
   readonly call: ToolCall;
 }
 
@@ -19,9 +23,11 @@ export function callOf(host: Host, use: ToolUse, session: string, place: Place, 
   const call = { ...plain, server: session, cwd: place.cwd };
   const builtIn = host.tools.get(tool);
   const written = Object.hasOwn(rules.settings.tools, tool) ? rules.settings.tools[tool] : undefined;
-  const described = builtIn?.(args, place);
+  const described = builtIn && inTime(() => builtIn(args, place));
   if (!described) return builtIn && !written ? undefined : { call };
   const { contract, args: kept = args, derived, cwd = place.cwd, ...rest } = described;
+  if (Object.values(derived ?? {}).flat().length > MAX_NAMED)
+    throw new SekishoError('too-complex', `The call names more than ${MAX_NAMED} paths.`, 'Split it up.');
   return {
     ...rest,
     call: { ...call, args: written ? args : kept, derived, cwd, contract: overlaid(contract, written) },

@@ -15,7 +15,10 @@ export interface ToolUse {
   readonly mcp?: { readonly name: string; readonly server?: string };
 }
 
-export type Happening =
+export type Happening = {
+  /** The host has shown the model something for which no hook fires. */
+  readonly hasExtras?: boolean;
+} & (
   | { readonly type: 'start'; readonly continues: boolean }
   | {
       readonly type: 'prompt';
@@ -23,12 +26,11 @@ export type Happening =
       readonly text?: string;
       /** Files that the host shows the model along with it. */
       readonly files?: readonly string[];
-      /** The host shows the model something else along with it. */
-      readonly hasExtras?: boolean;
     }
   | { readonly type: 'subagent' }
   | { readonly type: 'before'; readonly use: ToolUse; readonly canAsk?: boolean }
-  | { readonly type: 'after'; readonly use: ToolUse; readonly status: Status; readonly result?: unknown };
+  | { readonly type: 'after'; readonly use: ToolUse; readonly status: Status; readonly result?: unknown }
+);
 
 /** What a hook was called for, in words common to all hosts. */
 export type HookEvent = Happening & {

@@ -19,7 +19,7 @@ export async function takePrompt(
   prompt: Happening & { type: 'prompt' },
   place: Place,
 ): Promise<void> {
-  const { text, files = [], hasExtras } = prompt;
+  const { text, files = [] } = prompt;
   const mentions = [...(text ?? '').matchAll(MENTION)].map(
     ([, quoted, bare = '']) => quoted ?? bare.replaceAll('\\ ', ' '),
   );
@@ -35,7 +35,10 @@ export async function takePrompt(
     const call = { id: randomUUID(), tool: 'file mention', args: { paths }, contract, derived, cwd: place.cwd };
     await session.record(call, { status: 'done' });
   }
-  if (text === undefined || hasExtras || SLASH_COMMAND.test(text) || mentions.length > MAX_MENTIONS)
-    await session.observe(labelOf(['untrusted', 'private'], 'the host'), 'the host');
+  if (text === undefined || SLASH_COMMAND.test(text) || mentions.length > MAX_MENTIONS) await takeExtras(session);
   if (text !== undefined) await session.request(text);
+}
+
+export function takeExtras(session: Session): Promise<void> {
+  return session.observe(labelOf(['untrusted', 'private'], 'the host'), 'the host');
 }

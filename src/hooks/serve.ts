@@ -4,7 +4,7 @@ import type { Store } from '../guard/store.js';
 import { labelOf } from '../kernel/label.js';
 import type { Decision, HookEvent, Host } from './host.js';
 import { inherited, projectLabel, remember, rememberLabel } from './lineage.js';
-import { takePrompt } from './prompt.js';
+import { takeExtras, takePrompt } from './prompt.js';
 import { afterTool, beforeTool, forgetUnreported, type Visit } from './tool-use.js';
 
 /** Handles one event of a host's, in the session that has the host's id. */
@@ -31,6 +31,7 @@ export async function serve(host: Host, event: HookEvent, settings: Settings, st
 
 async function handle(visit: Visit, event: HookEvent): Promise<Decision | undefined> {
   const { guard, session, place } = visit;
+  if (event.hasExtras) await takeExtras(session);
   if (event.type === 'before') return beforeTool(visit, event);
   if (event.type === 'after') await afterTool(visit, event);
   if (event.type === 'prompt') {

@@ -82,7 +82,12 @@ function question({ reasons, targets }: Card, repeats: boolean, sandboxed = fals
   });
   const until = sandboxed ? 'for the rest of this session' : 'until the project is next edited';
   const reach = repeats ? [`A yes also allows this exact command ${until}.`] : [];
-  return ['Sekisho asks:', ...reasons.map(({ message }) => message), ...places, ...reach]
+  return [
+    'Sekisho does not let this call run without a yes from the user.',
+    ...reasons.map(({ message }) => message),
+    ...places,
+    ...reach,
+  ]
     .map((line) => visible(line))
     .join('\n');
 }
@@ -110,23 +115,19 @@ export async function afterTool(visit: Visit, { use, status, result }: Happening
       { choice: asked.repeatable ? 'session' : 'once' },
       { user: session.user, via: host.name },
     );
-  if (stored !== undefined) await forget(visit, new Map([[key, stored]]));
+  const left = note === undefined ? [key] : [key, note];
+  if (stored !== undefined) await dismiss(guard, session, asked ? [asked.digest] : [], left);
 }
 
-/** Clears what is left of calls that the host never reported, as when the person said no in its prompt. */
-export async function forgetUnreported(visit: Visit): Promise<void> {
-  const rows = await visit.guard.store.list(prefixOf(visit.session));
-  if (rows.size > 0) await forget(visit, rows);
-}
-
-function forget({ guard, session }: Visit, rows: ReadonlyMap<string, string>): Promise<void> {
-  const left = [...rows.values()].map((text): Pending => JSON.parse(text));
-  const keys = [...rows.keys(), ...left.flatMap(({ note }) => note ?? [])];
-  const digests = left.flatMap(({ asked }) => asked?.digest ?? []);
-  return dismiss(
-    guard,
-    session,
-    digests,
-    keys.map((key) => ({ key, value: null })),
-  );
+/**
+ * Clears what is left of calls that the host never reported, as when the person said no in its prompt. A card that
+ * they have answered elsewhere stays, for the retry.
+ */
+export async function forgetUnreported({ guard, session }: Visit): Promise<void> {
+  const rows = await guard.store.list(prefixOf(session));
+  const unanswered: string[] = [];
+  for (const { asked } of [...rows.values()].map((text): Pending => JSON.parse(text))) {
+    if (asked && (await guard.approvals.find(asked.card))) unanswered.push(asked.digest);
+  }
+  if (rows.size > 0) await dismiss(guard, session, unanswered, [...rows.keys()]);
 }

@@ -4,6 +4,7 @@ import Database from 'libsql';
 import { describe, expect, test } from 'vitest';
 import { listCopies } from '../../src/guard/copies.js';
 import { takeOver } from '../../src/guard/handover.js';
+import { inTime } from '../../src/hooks/deadline.js';
 import { sekisho, tempFolder } from '../support.js';
 import { agent, HOSTS, hookProject, type Use } from './agent.js';
 
@@ -84,6 +85,36 @@ test('a locked store blocks with a reason', async () => {
   lock.close();
 });
 
+test('a call that would outlast the timeout, or names too many paths, blocks', async () => {
+  const it = agent('codex', (await hookProject()).root);
+  const patch = Array.from({ length: 5000 }, (_, index) => `*** Add File: ${index}\n`).join('');
+  expect(it.before(['apply_patch', { command: patch }])).toMatchObject({
+    verdict: 'exit 2',
+    reason: expect.stringContaining('4000 paths'),
+  });
+  expect(() =>
+    inTime(() => {
+      for (;;);
+    }, 50),
+  ).toThrow('could not be read within');
+});
+
+test("Codex's transcript tells what its hook input leaves out", async () => {
+  const { root } = await hookProject();
+  const verdict = (session: string, command: string, choices: object, before = '') => {
+    const payload = { type: 'function_call', call_id: 'call-1', arguments: JSON.stringify(choices) };
+    const transcript_path = join(tempFolder({ t: `${before}\n${JSON.stringify({ payload })}\n` }), 't');
+    const it = agent('codex', root, session, { transcript_path });
+    return it.before(it.shell(command)).verdict;
+  };
+  const searched = '{"payload":{"type":"web_search_call"}}';
+  expect(verdict('clean', 'make', {})).toBe('allow');
+  expect(verdict('a', 'make', {}, searched)).toBe('deny');
+  expect(verdict('b', 'echo x > config', {}, searched)).toBe('allow');
+  expect(verdict('c', 'echo x > config', { workdir: '.git' }, searched)).toBe('deny');
+  expect(verdict('d', 'ls', { shell: './bash' }, searched)).toBe('deny');
+});
+
 test('a changed config applies at once, a broken one blocks, and the cache holds no token', async () => {
   const { root } = await hookProject('servers: { a: { command: a, env: { KEY: tok-123 } } }\n');
   const file = join(root, 'sekisho.yaml');
@@ -115,6 +146,11 @@ describe("the host's own prompt", () => {
     expect(it.before(edit).verdict).toBe('ask');
     it.prompt('No, leave it');
     expect(await guard.approvals.pending()).toEqual([]);
+
+    it.before(edit);
+    await answer('once');
+    it.prompt('I approved it in the console');
+    expect(it.run(edit)).toBe('allow');
   });
 
   test('a yes to a test run lasts until the next edit, and a yes to a push does not last', async () => {

@@ -2,6 +2,7 @@ import type { Args } from '../../kernel/call.js';
 import { NO_CONTRACT } from '../../kernel/contract.js';
 import { isRecord } from '../../targets/fields.js';
 import {
+  glob,
   grep,
   inert,
   onFiles,
@@ -52,7 +53,8 @@ function bash(foreign: boolean): BuiltIn {
 const tools = toolTable({
   Bash: bash(false),
   PowerShell: bash(true),
-  'Read NotebookRead Glob LS LSP': read('file_path notebook_path path filePath'),
+  Glob: glob('path', 'pattern'),
+  'Read NotebookRead LS LSP': read('file_path notebook_path path filePath'),
   Grep: grep('path', 'glob'),
   'Write Edit MultiEdit NotebookEdit': onFiles(WRITE, 'file_path notebook_path'),
   WebFetch: webFetch,
@@ -60,7 +62,8 @@ const tools = toolTable({
   'ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool ReadNotifications Skill': shows,
   // A subagent's calls come through the same hooks under the same session. One that runs elsewhere has no contract.
   'Agent Task': ({ isolation }) => (isolation === 'remote' ? { contract: NO_CONTRACT } : undefined),
-  'TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell CronList': inert,
+  'TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell CronList ListAgents':
+    inert,
   'AskUserQuestion EnterPlanMode ExitPlanMode ToolSearch StructuredOutput ReportFindings': inert,
 });
 

@@ -6,6 +6,8 @@ import { isRecord } from '../../targets/fields.js';
 import {
   DELETE,
   fetching,
+  fixedPart,
+  glob,
   grep,
   inert,
   onFiles,
@@ -46,7 +48,7 @@ const replace: BuiltIn = (args, place) => {
 
 const readMany: BuiltIn = (args, place) => {
   const patterns = valuesOf(args, 'include paths').map(String);
-  const folders = patterns.map((pattern) => pattern.replace(/[^/]*[*?[{(].*/s, '') || '.');
+  const folders = patterns.map(fixedPart);
   const arePatterns = patterns.every((pattern) => /[*?[{(][^/]*$/.test(pattern));
   return searching([...patterns, ...folders], { globs: arePatterns ? patterns : [] }, place);
 };
@@ -64,7 +66,8 @@ const tools = toolTable({
     }),
     args: additional_permissions ? { command, additional_permissions } : { command },
   }),
-  'read_file list_directory glob': read('file_path absolute_path dir_path path'),
+  glob: glob('dir_path path', 'pattern'),
+  'read_file list_directory': read('file_path absolute_path dir_path path'),
   read_many_files: readMany,
   'grep_search search_file_content': grep('dir_path path', 'include_pattern include'),
   write_file: onFiles(WRITE, 'file_path'),

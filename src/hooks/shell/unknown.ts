@@ -38,7 +38,8 @@ export function lookThrough(words: readonly string[], scope: Scope): void {
   print.reachesSekisho ||=
     OWN_COMMAND.test(text) ||
     words.some(
-      (word) => /(?:^|\/)sekisho(?:@\S+|\.cmd)?$/.test(word) && !word.includes('://') && !isFolder(scope.path(word)),
+      (word) =>
+        /(?:^|\/)sekisho(?:@\S{1,40}|\.cmd)?$/.test(word) && !word.includes('://') && !isFolder(scope.path(word)),
     );
 
   const spelt = text.replace(/\$HOME\b|\$\{HOME\}|(?<![\w/.-])~(?=\/)/g, () => homedir());
