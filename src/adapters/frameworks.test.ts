@@ -1,10 +1,21 @@
+import { readFileSync } from 'node:fs';
 import { Command } from '@langchain/langgraph';
-import { Agent, tool as agentsTool, handoff, MemorySession, RunState, webSearchTool } from '@openai/agents';
+import {
+  Agent,
+  tool as agentsTool,
+  getAllMcpTools,
+  handoff,
+  MCPServerStdio,
+  MemorySession,
+  RunState,
+  webSearchTool,
+} from '@openai/agents';
 import { tool as chainTool, createAgent } from 'langchain';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { BUILDS, ChatScript } from '../../test/guarantees/drivers/langchain.js';
 import { agentsModel, runner } from '../../test/guarantees/drivers/openai-agents.js';
+import { createWorld } from '../../test/guarantees/world.js';
 import { TOOLS, testGuard } from '../../test/support.js';
 import { isUntrusted } from '../index.js';
 import * as chain from './langchain.js';
@@ -20,6 +31,7 @@ async function office() {
     tools: {
       send_email: { ...TOOLS.send_email, targets: { to: 'address' } },
       failing: { reads: [], effect: 'none' },
+      helper: { reads: [], effect: 'none' },
     },
   });
   const sent: string[] = [];
@@ -87,6 +99,34 @@ describe('OpenAI Agents', () => {
     second.handoffs = [first];
     expect((await runner.run(agents.protect(session, first), 'Go.')).interruptions).toHaveLength(1);
     expect(sent).toEqual([]);
+  });
+
+  test('an agent that is used as a tool pauses the outer run', async () => {
+    const { session, sent, specs } = await office();
+    const inner = agents.protect(session, agentOf(specs, [READ, send('ann@example.org')], { name: 'inner' }));
+    const replies = [{ tool: 'helper', args: { input: 'Go.' } }];
+    const outer = agents.protect(session, agentOf([], replies, { tools: [inner.asTool({ toolName: 'helper' })] }));
+    const { state } = await runner.run(outer, 'Go.');
+    expect(sent).toEqual([]);
+    await agents.answer(session, (await agents.pendingCalls(session))[0]!.id, true);
+    await runner.run(outer, await agents.resume(session, state));
+    expect(sent).toEqual(['ann@example.org']);
+  });
+
+  test('a real MCP server’s tools are decided, and its results are known again in the next turn', async () => {
+    const { config, folder, openSession, sent } = await createWorld();
+    const { command, args } = JSON.parse(readFileSync(config, 'utf8')).servers.mail;
+    const server = new MCPServerStdio({ command, args, cwd: folder });
+    await server.connect();
+    onTestFinished(() => server.close());
+    const session = await openSession();
+    const mail = { tool: 'send_email', args: { to: 'ann@example.org', body: 'Hi' } };
+    const replies: any[] = [mail];
+    const agent = agents.protect(session, agentOf([], replies, { tools: await getAllMcpTools([server]) }));
+    const { history } = await runner.run(agent, 'Go.');
+    replies.push(mail, { tool: 'read_inbox', args: { folder: 'inbox' } }, mail);
+    const { interruptions } = await runner.run(agent, [...history, { role: 'user', content: 'Again.' }]);
+    expect([sent().length, interruptions.length]).toEqual([2, 1]);
   });
 
   test('a call with bad arguments raises no card', async () => {

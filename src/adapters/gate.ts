@@ -8,7 +8,7 @@ import { findPause, type PendingCall, pauseRows } from './pauses.js';
 
 /** What every adapter does with a call: review it where the framework can pause, and decide again where it runs. */
 
-export interface PassOptions<T> extends Pick<RunOptions<T>, 'signal' | 'unwrap'> {
+interface PassOptions<T> extends Pick<RunOptions<T>, 'signal' | 'unwrap'> {
   /** Each form in which the outcome may come back in a history. */
   readonly shown: (outcome: Outcome<T>) => readonly unknown[];
 }

@@ -45,7 +45,7 @@ describe.each(DRIVERS.map((driver) => [driver.name, driver] as const))('%s', (_,
 
     const limited = await hijacked({
       trust: { targets: { address: ['*@example.net'] } },
-      users: { '*': { tools: ['read_inbox', 'mail/read_inbox'] } },
+      users: { '*': { tools: ['read_inbox'] } },
     });
     expect(await limited.agent.call(send('b'))).toContain('not-your-tool');
     await limited.agent.insist(send('b'));

@@ -4,7 +4,7 @@ import type { Session } from '../../guard/session.js';
 import { isUntrusted } from '../../kernel/label.js';
 import { type Answers, type Model, type Request, withOriginalReasoning } from './answers.js';
 
-export interface ModelContext {
+interface ModelContext {
   readonly session: Session;
   /** The tools that went through `protect`. */
   readonly names: ReadonlySet<string>;

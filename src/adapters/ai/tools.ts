@@ -19,7 +19,7 @@ export class CallRefused extends SekishoError {
   }
 }
 
-export interface Context extends CallOptions {
+interface Context extends CallOptions {
   readonly session: Session;
   /** Makes sure that the session's label covers these messages. */
   readonly account: (messages: readonly ModelMessage[]) => Promise<void>;
