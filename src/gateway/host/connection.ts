@@ -19,7 +19,7 @@ import type { Principal } from '../principal.js';
 import type { Caller } from '../upstream/caller.js';
 import { Dialogs } from './dialogs.js';
 import type { Line } from './parking.js';
-import { promptFor, recordReply } from './prompt.js';
+import { listOf, promptFor, recordReply } from './prompt.js';
 import { callerFor, ignore, relayed } from './relay.js';
 
 /** The `_meta` key by which a host names the conversation. Hosts write `_meta`; models write only arguments. */
@@ -93,9 +93,10 @@ export class Connection {
     const { guard } = this.gateway;
     const session = ctx.mcpReq.method === 'tools/call' ? await takeOver(guard, own, name, args) : own;
     const isHooked = session !== own;
-    const answered = this.era === 'modern' ? ctx.mcpReq.requestState<string>()?.slice(CARD.length) : undefined;
+    const answered =
+      this.era === 'modern' ? ctx.mcpReq.requestState<string>()?.slice(CARD.length).split(',') : undefined;
     // A reset withdraws the card, and the call that waited on it must not then be decided on the fresh label.
-    if (answered !== undefined && !(await guard.approvals.find(answered))) {
+    if (answered && !(await guard.approvals.find(answered[0] ?? ''))) {
       throw new SekishoError(
         'prompt-closed',
         'Nothing has happened: that prompt was already closed.',
@@ -109,8 +110,9 @@ export class Connection {
     const approver = async (card: Card, signal: AbortSignal): Promise<undefined> => {
       if (this.era === 'legacy') wantsFresh = await this.#dialogs.show(ctx, card, !isHooked, deadline, signal);
       // The card is in the store and the state is only its id, so any replica can take the answer.
-      else if (answered === card.id) wantsFresh = await recordReply(guard, card, ctx.mcpReq.inputResponses?.[ANSWER]);
-      else unasked = card;
+      else if (answered?.includes(card.id))
+        wantsFresh = await recordReply(guard, card, ctx.mcpReq.inputResponses?.[ANSWER]);
+      else unasked ??= card;
       return undefined;
     };
     const result = work({
@@ -132,10 +134,11 @@ export class Connection {
     if (!unasked) return result;
     // The host repeats the request without its hook.
     if (isHooked) await handOver(guard, session, name, args);
+    const cards = await listOf(guard, unasked);
     const inputRequests = {
-      [ANSWER]: { method: 'elicitation/create', params: promptFor(unasked, !isHooked) },
+      [ANSWER]: { method: 'elicitation/create', params: promptFor(cards, !isHooked) },
     } as const;
-    return { resultType: 'input_required', inputRequests, requestState: CARD + unasked.id };
+    return { resultType: 'input_required', inputRequests, requestState: CARD + cards.map(({ id }) => id).join() };
   }
 
   #capabilities(ctx: ServerContext): ClientCapabilities | undefined {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ServerContext } from '@modelcontextprotocol/server';
 import type { Card } from '../../guard/card.js';
 import type { Guard } from '../../guard/guard.js';
-import { promptFor, recordReply } from './prompt.js';
+import { listOf, promptFor, recordReply } from './prompt.js';
 import { ignore } from './relay.js';
 
 /** The longest delay that a timer can hold. */
@@ -32,31 +32,38 @@ export class Dialogs {
     deadline: number,
     signal: AbortSignal,
   ): Promise<boolean> {
-    const dialog = this.#open.get(card.id) ?? this.#raise(ctx, card, offersFresh);
+    const dialog = this.#open.get(keyOf(card)) ?? this.#raise(ctx, card, offersFresh);
     dialog.waiters++;
     try {
       const delay = Math.min(Math.max(deadline - Date.now(), 0), MAX_TIMER_MS);
       return await Promise.race([dialog.reply, sleep(delay, false, { signal }).catch(() => false)]);
     } finally {
       dialog.waiters--;
-      if (!(await this.guard.approvals.find(card.id))) dialog.withdraw.abort();
+      if (!(await this.guard.approvals.find(card.id)) && dialog.waiters === 0) dialog.withdraw.abort();
     }
   }
 
   #raise(ctx: ServerContext, card: Card, offersFresh: boolean): Dialog {
     const withdraw = new AbortController();
-    const request = { method: 'elicitation/create', params: promptFor(card, offersFresh) } as const;
+
     const timeout = Math.min(card.expires - card.created, MAX_TIMER_MS);
     const answer = async (): Promise<boolean> => {
+      const cards = await listOf(this.guard, card);
+      const request = { method: 'elicitation/create', params: promptFor(cards, offersFresh) } as const;
       const reply = await ctx.mcpReq.send(request, { signal: withdraw.signal, timeout }).catch(ignore);
-      this.#open.delete(card.id);
-      const wantsFresh = (await recordReply(this.guard, card, reply)) && offersFresh;
+      this.#open.delete(keyOf(card));
+      let wantsFresh = false;
+      for (const each of cards) wantsFresh = (await recordReply(this.guard, each, reply)) && offersFresh;
       if (wantsFresh && dialog.waiters === 0)
         await this.guard.reset(card.session, { user: card.user, via: 'elicitation' });
       return wantsFresh;
     };
     const dialog: Dialog = { reply: answer(), withdraw, waiters: 0 };
-    this.#open.set(card.id, dialog);
+    this.#open.set(keyOf(card), dialog);
     return dialog;
   }
+}
+
+function keyOf({ session, group, id }: Card): string {
+  return JSON.stringify([session, group ?? id]);
 }

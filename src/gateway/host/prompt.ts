@@ -1,21 +1,30 @@
 import type { ElicitRequestFormParams } from '@modelcontextprotocol/server';
 import type { Card } from '../../guard/card.js';
-import { cardText } from '../../guard/card-text.js';
+import { groupText } from '../../guard/card-text.js';
 import { cardView } from '../../guard/card-view.js';
 import type { Guard } from '../../guard/guard.js';
 import { isRecord } from '../../targets/fields.js';
+
+type Cards = readonly [Card, ...Card[]];
 
 const FRESH = {
   choice: 'fresh',
   label: 'Do not run it, and start a fresh session (only if you are starting a new chat)',
 };
 
-/** A card as a form for the host to show. */
-export function promptFor(card: Card, offersFresh: boolean): ElicitRequestFormParams {
-  const choices = [...cardView(card).choices, ...(offersFresh ? [FRESH] : [])];
+/** The cards to show with this one: the calls of one loop come as one list, with one answer. */
+export async function listOf(guard: Guard, card: Card): Promise<Cards> {
+  const others =
+    card.group === undefined ? [] : await guard.approvals.pending({ user: card.user, session: card.session });
+  return [card, ...others.filter(({ id, group }) => group === card.group && id !== card.id)];
+}
+
+/** Cards as a form for the host to show. */
+export function promptFor(cards: Cards, offersFresh: boolean): ElicitRequestFormParams {
+  const choices = [...cardView(cards[0]).choices, ...(offersFresh ? [FRESH] : [])];
   return {
     mode: 'form',
-    message: `Sekisho: ${cardText(card)}`,
+    message: `Sekisho: ${groupText(cards)}`,
     requestedSchema: {
       type: 'object',
       properties: {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import {
   type AuthProvider,
@@ -28,7 +28,12 @@ function fileOf({ name, url }: Launch): string {
 }
 
 function readLogin(launch: Launch): Login | undefined {
-  return existsSync(fileOf(launch)) ? JSON.parse(readFileSync(fileOf(launch), 'utf8')) : undefined;
+  try {
+    return JSON.parse(readFileSync(fileOf(launch), 'utf8'));
+  } catch {
+    // Missing or damaged, the remedy is the same: sign in. A parser's message would quote the tokens.
+    return undefined;
+  }
 }
 
 function writeLogin(launch: Launch, login: Login): void {
