@@ -1,12 +1,12 @@
 import type { LanguageModel, ModelMessage, ToolSet } from 'ai';
 import { guardAnswer } from '../guard/answer.js';
-import { messageOf } from '../guard/errors.js';
+import { messageOf, SekishoError } from '../guard/errors.js';
 import { schemaCheck } from '../guard/schema-check.js';
 import type { Ran, Session } from '../guard/session.js';
 import type { Args } from '../kernel/call.js';
 import { labelOf } from '../kernel/label.js';
 import { type ActivePlan, isFinished, nextSteps, type Plan } from '../kernel/plan.js';
-import { type Model, ModelError } from '../program/model.js';
+import type { Model } from '../program/model.js';
 import type { Signature } from '../program/signatures.js';
 import { isRecord } from '../targets/fields.js';
 import { assertFree, converse, type LoopOptions, type ToolOutput } from './agent-loop.js';
@@ -77,7 +77,7 @@ export async function planAndExecute(session: Session, options: ExecuteOptions):
       return told(revision);
     } catch (error) {
       // Effects may have run by now, so the executor should still get to report them.
-      if (error instanceof ModelError) return `The plan stays as it was (${error.code}).`;
+      if (error instanceof SekishoError) return `The plan stays as it was (${error.code}).`;
       throw error;
     }
   };

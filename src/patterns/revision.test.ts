@@ -112,3 +112,10 @@ test('a problem is closed', async () => {
     await expect(planner.revise(problem as any)).rejects.toMatchObject({ code: 'bad-option' });
   }
 });
+
+test('no plan is drafted from secret or overlong data', async () => {
+  const { planner } = await revise([], []);
+  for (const data of [labelled('key', ['secret'], 'vault'), labelled('a'.repeat(400_001), ['untrusted'], 'list')]) {
+    await expect(planner.draft(scriptedModel([]), data)).rejects.toMatchObject({ code: 'not-drafted' });
+  }
+});

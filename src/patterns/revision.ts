@@ -99,8 +99,10 @@ export class Planner {
   async draft(reader: Model, data: Labelled<unknown>, options: PatternOptions = {}): Promise<Revision> {
     const { request, tools } = await this.#now();
     const text = textOf(await data.reveal(this.session));
-    if (text.length > MAX_READ)
-      throw new SekishoError('too-large', `A plan is drafted from at most ${MAX_READ} characters.`);
+    // A plan's pins go on a card and in the log, where nothing secret may stand.
+    if (text.length > MAX_READ || data.label.readers === 'secret') {
+      throw new SekishoError('not-drafted', `A plan is drafted from at most ${MAX_READ} characters, none secret.`);
+    }
     const system = [DRAFT, PLAN_RULES, toolList(tools)].join('\n\n');
     const answer = await askText(reader, { system, prompt: `Request:\n${request}\n\nData:\n${text}` }, options);
     return this.#propose({ plan: parsePlan(answer, tools), by: 'reader' }, options);
