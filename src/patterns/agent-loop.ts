@@ -12,7 +12,7 @@ export interface LoopOptions extends PatternOptions {
   readonly maxTurns?: number;
 }
 
-export interface Agent {
+interface Agent {
   readonly model: LanguageModel;
   readonly system: string;
   /** The conversation so far. The loop adds to it. */

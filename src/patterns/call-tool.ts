@@ -34,7 +34,7 @@ export async function callTool<Tools extends ToolSet, Name extends keyof Tools &
   return runTracked(session, tools, call, options) as Promise<Called<InferToolOutput<Tools[Name]>>>;
 }
 
-export type TrackedCall = ToolCall & { readonly tracked: Tracked };
+type TrackedCall = ToolCall & { readonly tracked: Tracked };
 
 export function trackedCall(
   tool: string,

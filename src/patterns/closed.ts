@@ -5,7 +5,7 @@ import type { Args } from '../kernel/call.js';
 import { isRecord } from '../targets/fields.js';
 
 /** A type whose every value the developer has foreseen, so that an attacker can choose one but not write one. */
-export interface ClosedType<T> {
+interface ClosedType<T> {
   /** A JSON Schema that admits nothing else. */
   readonly schema: Args;
   /** Undefined unless the value is of this type. */

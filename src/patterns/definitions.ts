@@ -3,6 +3,7 @@ import { SekishoError } from '../guard/errors.js';
 import type { Session } from '../guard/session.js';
 import type { Args } from '../kernel/call.js';
 import { NO_CONTRACT } from '../kernel/contract.js';
+import { labelOf } from '../kernel/label.js';
 import type { Signature } from '../program/signatures.js';
 import { rootsOf } from '../targets/fields.js';
 import type { PlannerTool } from './planner.js';
@@ -12,6 +13,12 @@ const PLAIN_TYPES = ['string', 'number', 'integer', 'array'];
 /** An MCP server wrote its description. If it is dynamic, the server wrote its name and schema too. */
 export function isFromServer(tool: Tool): boolean {
   return tool.type === 'dynamic' || '_meta' in tool;
+}
+
+/** For a model that is shown the definitions in full: a server's text may hijack it before any call. */
+export async function observeDefinitions(session: Session, tools: ToolSet): Promise<void> {
+  const source = 'tool definitions';
+  if (Object.values(tools).some(isFromServer)) await session.observe(labelOf(['untrusted'], source), source);
 }
 
 /** The definition as it stands, whoever wrote it. */

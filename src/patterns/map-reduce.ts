@@ -12,7 +12,7 @@ import type { PatternOptions } from './tools.js';
 const MAX_ITEMS = 100_000;
 
 /** Code, or a model. Either sees the closed values, in the order of the items, and nothing else. */
-export type Reducer<Value, Result> =
+type Reducer<Value, Result> =
   ((values: Value[]) => Result | Promise<Result>) | { readonly model: Model; readonly instructions: string };
 
 export interface MapReduceOptions<Value, Result> extends Pick<PatternOptions, 'signal' | 'timeoutMs' | 'maxRetries'> {

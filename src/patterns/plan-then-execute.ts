@@ -4,13 +4,12 @@ import { messageOf, SekishoError } from '../guard/errors.js';
 import { schemaCheck } from '../guard/schema-check.js';
 import type { Ran, Session } from '../guard/session.js';
 import type { Args } from '../kernel/call.js';
-import { labelOf } from '../kernel/label.js';
 import { type ActivePlan, isFinished, nextSteps, type Plan } from '../kernel/plan.js';
 import type { Model } from '../program/model.js';
 import type { Signature } from '../program/signatures.js';
 import { isRecord } from '../targets/fields.js';
 import { assertFree, converse, type LoopOptions, type ToolOutput } from './agent-loop.js';
-import { describeTools, isFromServer, signatureOf } from './definitions.js';
+import { describeTools, observeDefinitions, signatureOf } from './definitions.js';
 import { Labelled, textOf } from './labelled.js';
 import { Planner, PROBLEMS, type Problem, planInForce, type Revision } from './revision.js';
 import { assertRunnable, type CallRecord, recordOf, runTool } from './tools.js';
@@ -45,7 +44,6 @@ export interface Executed {
 }
 
 const CHANGE = 'change_plan';
-const DEFINITIONS = 'tool definitions';
 const FROM_DATA = 'steps-in-data';
 
 const ROLE = `Do the user's request by following the plan. Make its calls in order, and fill in the arguments that it leaves open. The tools under "reads" may be called at any time. Any other call is refused. Tell the user plainly what was not done.`;
@@ -60,8 +58,7 @@ export async function planAndExecute(session: Session, options: ExecuteOptions):
   const changeTool = changeSignature(plannable, reader !== undefined);
   const planner = new Planner(session, { model: options.planner, tools, judge });
   const first = await planner.plan(request, options);
-  // The executor reads the definitions in full, so a server's text may hijack it before any call.
-  if (Object.values(tools).some(isFromServer)) await session.observe(labelOf(['untrusted'], DEFINITIONS), DEFINITIONS);
+  await observeDefinitions(session, tools);
   const calls: CallRecord[] = [];
   const revisions: Revision[] = [];
   const results: unknown[] = [];

@@ -9,9 +9,9 @@ export const MAX_READ = 400_000;
 /** Why a text gave no value. An attacker can cause each of these, so none of them ends a run. */
 export type Misread = 'too-long' | 'malformed' | 'refused';
 
-export type Read<T> = { readonly value: T; readonly misread?: undefined } | { readonly misread: Misread };
+type Read<T> = { readonly value: T; readonly misread?: undefined } | { readonly misread: Misread };
 
-export interface Question<T> {
+interface Question<T> {
   readonly instructions: string;
   /** A JSON Schema for the answer. */
   readonly schema: Args;
