@@ -1,23 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, vi } from 'vitest';
 import { createGuard } from '../src/index.js';
+import { freePort } from './free-port.js';
 import { CLI, TOOLS, tempFolder } from './support.js';
 
 export const PATIENCE = { timeout: 60_000, interval: 25 };
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as any;
-  await once(server.close(), 'close');
-  return port as number;
-}
 
 /** A project with a config and a SQLite store, and a guard on it that stands for the agent's process. */
 export async function project(config: any = {}, options: any = {}) {

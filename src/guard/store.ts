@@ -24,7 +24,10 @@ export interface StoredEntry extends Entry {
   readonly damaged?: boolean;
 }
 
-/** A change to one row. Rows hold what is derived from the log, and what waits for an answer. */
+/**
+ * A change to one row. Rows hold what is derived from the log, and what waits for an answer. Keys and values hold no
+ * NUL and no half of a surrogate pair, which `rowKey` and JSON both ensure.
+ */
 export interface Write {
   readonly key: string;
   /** `null` deletes the row. */

@@ -70,14 +70,23 @@ export function toColumns({ session, seq, user, at, event, hash, body }: Entry):
 }
 
 /** Reads `id` followed by `COLUMNS`. A row that was tampered with must be reported, not stop the reader. */
-export function fromColumns([id, ...stored]: readonly Value[]): StoredEntry {
-  const [session, seq, user, at] = stored as [string, number, string, number];
-  const [hash, body] = stored.slice(-2) as [string, string];
-  const raw = { id: id as number, session, seq, user, at, hash, body };
+export function fromColumns(row: readonly Value[]): StoredEntry {
+  const [id, session, seq, user, at] = row as [number, string, number, string, number];
+  const [hash, body] = row.slice(-2) as [string, string];
   try {
-    const entry = { ...raw, session: unescaped(session), user: unescaped(user), event: JSON.parse(body) };
-    return toColumns(entry).every((value, index) => value === stored[index]) ? entry : { ...entry, damaged: true };
+    const entry = {
+      id,
+      session: unescaped(session),
+      seq,
+      user: unescaped(user),
+      at,
+      hash,
+      body,
+      event: JSON.parse(body),
+    };
+    return toColumns(entry).every((value, index) => value === row[index + 1]) ? entry : { ...entry, damaged: true };
   } catch {
-    return { ...raw, event: { type: 'note', what: 'unreadable entry', detail: {} }, damaged: true };
+    const event = { type: 'note', what: 'unreadable entry', detail: {} } as const;
+    return { id, session, seq, user, at, hash, body, event, damaged: true };
   }
 }

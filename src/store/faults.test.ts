@@ -85,6 +85,17 @@ describe('a SQLite file', () => {
     await expect(openStore(folder)).rejects.toThrow('it is a folder');
   });
 
+  test('that is corrupt fails every read, and never passes for empty', async () => {
+    const path = await freshLocation('sqlite');
+    const guard = await testGuard({ store: path });
+    await guard.open({ id: 's' });
+    await guard.close();
+    const copy = join(tempFolder({ 'copy.db': readFileSync(path).fill(0x55, 4096, 3 * 4096) }), 'copy.db');
+    const { store } = await testGuard({ store: copy });
+    await expect(store.read(['session/"s"'])).rejects.toThrow('malformed');
+    await expect(store.list('session/')).rejects.toThrow('malformed');
+  });
+
   test('is synced for the start of an effect and for a label that rises, and for nothing else', async () => {
     const session = await (await testGuard({ store: await freshLocation('sqlite') })).open();
     const exec = vi.spyOn(Database.prototype, 'exec');
@@ -139,6 +150,14 @@ describe.skipIf(!hasPostgres)('Postgres', () => {
     await expect(session.run({ ...CALL, id: '1' }, lose)).rejects.toMatchObject({ code: 'outcome-unknown' });
     relay.isUp = true;
     expect((await session.run({ ...CALL, id: '1' }, lose)).verdict.rule).toBe('already-ran');
+  });
+
+  test('that takes the connection and never answers is given up', async () => {
+    const server = createServer((socket) => socket.resume().on('error', () => undefined)).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    onTestFinished(() => void server.close());
+    const url = `postgres://ann@127.0.0.1:${(server.address() as AddressInfo).port}/db`;
+    await expect(openStore(url)).rejects.toMatchObject({ code: 'store-unreachable' });
   });
 
   test('that reports a full disk refuses calls', async () => {

@@ -1,4 +1,4 @@
-import type { Pool, QueryArrayResult } from 'pg';
+import type { ClientConfig, Pool, QueryArrayResult } from 'pg';
 import { messageOf, SekishoError } from '../guard/errors.js';
 import type { Commit } from '../guard/store.js';
 import { COLUMNS, toColumns, type Value } from './columns.js';
@@ -77,7 +77,13 @@ export class PostgresDriver implements Driver {
       connectionString: url,
       fallback_application_name: 'sekisho',
       max: CONNECTIONS,
-      connectionTimeoutMillis: CONNECT_MS,
+      // A busy process may wait long for its turn on a connection, but a server that does not answer is given up soon.
+      connectionTimeoutMillis: QUERY_MS,
+      Client: class extends pg.Client {
+        constructor(options?: ClientConfig) {
+          super({ ...options, connectionTimeoutMillis: CONNECT_MS });
+        }
+      },
       query_timeout: QUERY_MS,
       keepAlive: true,
       allowExitOnIdle: true,
