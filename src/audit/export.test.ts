@@ -125,6 +125,15 @@ test('a call that a host ran is exported with its result, admitted or not', asyn
   expect(await replayed(guard)).toEqual(['s read_inbox allow no-effect', 's send_email ask intent']);
 });
 
+test('each attempt that asked is a line, and the one that was approved is one line', async () => {
+  const guard = await testGuard({ ...config, start: ['untrusted'] });
+  const session = await guard.open({ id: 's' });
+  const send = { tool: 'send_email', args: { to: 'eve@example.net' } };
+  for (const approver of [undefined, undefined, () => true]) await session.run(send, () => 0, { approver });
+  expect(await guard.store.entries({ type: 'verdict' })).toHaveLength(4);
+  expect(await replayed(guard)).toEqual(Array(3).fill('s send_email ask intent'));
+});
+
 test('a session whose start is cut off, or whose values are withheld, still asks', async () => {
   const guard = await testGuard(config);
   const session = await guard.open({ id: 's' });

@@ -50,7 +50,8 @@ export class Exporter {
     const earlier = this.#byName.get(name);
     if (event.type === 'verdict') {
       const asked = event.card ? this.#asked.get(event.card) : undefined;
-      if (asked) this.#held.delete(asked.line);
+      // This replaces the line that asked, unless it is another attempt that is asked about too.
+      if (asked && (event.verdict !== 'ask' || asked.line === earlier)) this.#held.delete(asked.line);
       const call = callOf(event);
       const denied = RECORDED_DENIALS.find((rule) => rule === event.rule);
       // The denied repeat of a running call has its id, and must not get its result.

@@ -120,7 +120,7 @@ async function report(store: Store, options: Options): Promise<void> {
   if (faults.length > 0 || isMissing) process.exitCode = 1;
   if (options.json) return print([json(found)]);
   if (isMissing) return console.error('There is no such session.');
-  const checked = `${entries} entries in ${sessions} sessions`;
+  const checked = `${entries} ${entries === 1 ? 'entry' : 'entries'} in ${sessions} session${sessions === 1 ? '' : 's'}`;
   if (faults.length === 0) return print([`Verified ${checked}: every chain is whole.`, BLIND_SPOTS]);
   await print(faults.map(({ session, fault }) => visible(`Session ${session}: ${fault}.`)));
   await print([`The log was changed. Checked ${checked}, and found ${faults.length} broken.`]);

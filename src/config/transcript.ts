@@ -8,6 +8,11 @@ import { readTextFile } from './text-file.js';
 
 const MAX_TRANSCRIPT = 256 * 2 ** 20;
 
+const TIME = 'must be a time such as 2030-01-31T09:00:00Z';
+const time = z
+  .string(TIME)
+  .transform((text) => text.replace(' ', 'T'))
+  .pipe(z.iso.datetime({ offset: true, error: TIME }));
 const names = z.array(z.string());
 const values = z.record(z.string(), z.unknown());
 const sorted = names.transform((list) => [...new Set(list)].sort());
@@ -39,7 +44,7 @@ const ACTS = ['request', 'plan', 'tool', 'start', 'observe', 'restrict', 'reset'
 
 const lineSchema = section({
   session: word,
-  at: z.iso.datetime({ offset: true, error: 'must be a time such as 2030-01-31T09:00:00Z' }).optional(),
+  at: time.optional(),
   world: word.optional(),
   user: word.optional(),
   request: z.string().optional(),

@@ -1,7 +1,7 @@
 import { SekishoError } from '../guard/errors.js';
 
 /** The types that the two databases spell differently. */
-export interface Types {
+interface Types {
   /** Text that sorts by its bytes, so that the keys with one prefix are one range. */
   readonly text: string;
   /** A primary key that counts up. */

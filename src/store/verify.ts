@@ -6,7 +6,7 @@ import { anchorKey, breakBefore } from './chain.js';
 import { stateIn } from './heads.js';
 import { scan } from './scan.js';
 
-export interface Verification {
+interface Verification {
   readonly entries: number;
   readonly sessions: number;
   /** The first fault of each session that has one. */
