@@ -1,15 +1,15 @@
-import { existsSync, readFileSync, readSync, writeSync } from 'node:fs';
+import { existsSync, readFileSync, readSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { findConfig } from '../config/places.js';
 import { messageOf, SekishoError } from '../guard/errors.js';
 import { visible } from '../guard/visible.js';
-import { type Host, malformed } from '../hooks/host.js';
+import { type Decision, type HookEvent, type Host, malformed } from '../hooks/host.js';
 import { claudeCode } from '../hooks/hosts/claude-code.js';
 import { codex } from '../hooks/hosts/codex.js';
 import { cursor } from '../hooks/hosts/cursor.js';
 import { geminiCli } from '../hooks/hosts/gemini-cli.js';
 import { serve } from '../hooks/serve.js';
-import { hookSettings } from '../hooks/settings.js';
+import { type HookSettings, hookSettings } from '../hooks/settings.js';
 import type { Args } from '../kernel/call.js';
 import { openStore } from '../store/open.js';
 import { isRecord } from '../targets/fields.js';
@@ -18,6 +18,7 @@ const HOSTS = [claudeCode, codex, geminiCli, cursor];
 const USAGE = `Usage: sekisho hook ${HOSTS.map(({ name }) => name).join('|')} [--config FILE]`;
 
 const MAX_INPUT = 64 * 2 ** 20;
+const MAX_LOG = 2 ** 20;
 
 /** Some hosts let a call run when its hook times out, so the hook gives up first. */
 const DEADLINE_MS = 20_000;
@@ -74,6 +75,15 @@ function isLeftToCursor(root: string): boolean {
   return existsSync(file) && readFileSync(file, 'utf8').includes(' hook cursor ');
 }
 
+async function serveFromStore(host: Host, event: HookEvent, settings: HookSettings): Promise<Decision> {
+  const store = await openStore(settings.store);
+  const decision = await serve(host, event, settings, store);
+  // Closing empties SQLite's write-ahead log and waits for the disk, but every start reads the whole of that log.
+  const log = `${settings.store}-wal`;
+  if (existsSync(log) && statSync(log).size > MAX_LOG) await store.close();
+  return decision;
+}
+
 async function answer(onDecided: () => void): Promise<void> {
   if (process.argv.some((word) => word === '--help' || word === '-h')) return void writeSync(1, `${USAGE}\n`);
   const { host: named, config } = parseArguments();
@@ -82,8 +92,7 @@ async function answer(onDecided: () => void): Promise<void> {
   const event = host.read(input);
   const settings = event && (await hookSettings(config ?? findConfig(event.cwd)));
   const isOurs = event && settings && (host === named || !isLeftToCursor(settings.root));
-  const store = isOurs ? await openStore(settings.store) : undefined;
-  const decision = isOurs && store ? await serve(host, event, settings, store) : ({ verdict: 'pass' } as const);
+  const decision = isOurs ? await serveFromStore(host, event, settings) : ({ verdict: 'pass' } as const);
   if (event?.type === 'before') onDecided();
   const reply = host.reply(decision, input);
   if (reply !== undefined) writeSync(1, `${JSON.stringify(reply)}\n`);

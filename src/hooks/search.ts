@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { foldersAbove, realPath } from '../targets/path.js';
 import { wildcard } from '../targets/pattern.js';
 import { isCredentialPath } from '../targets/special-paths.js';
@@ -57,7 +57,7 @@ function meetsKeys(search: Search, budget: { entries: number }): boolean {
       const isWanted = wanted.some((test) => test(entry.name));
       if (!isWanted && ignores.hide.some((test) => test(entry)) && !ignores.unhide.some((test) => test(entry)))
         continue;
-      const named = join(at, entry.name);
+      const named = at.endsWith(sep) ? at + entry.name : at + sep + entry.name;
       const path = found.isSymbolicLink() && followsLinks && existsSync(named) ? realPath(named) : named;
       if (entry.isFolder || (path !== named && isFolder(path))) {
         if (!UNSEARCHED.has(entry.name) && !queue.has(path)) queue.set(path, ignores);

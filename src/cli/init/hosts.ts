@@ -11,7 +11,7 @@ export interface Site {
   readonly env: NodeJS.ProcessEnv;
 }
 
-export interface HookSetup {
+interface HookSetup {
   readonly file: string;
   /** For each event, the entry that runs this command. */
   entries(command: string): Readonly<Record<string, object>>;

@@ -4,7 +4,7 @@ import { isRecord } from '../../targets/fields.js';
  * A host's server entry, rewritten for `sekisho.yaml`. That file is meant to be committed, so whatever may be a token
  * stays in the host's file, as a variable of the gateway, and only the variable's name moves.
  */
-export interface Moved {
+interface Moved {
   readonly server: Readonly<Record<string, unknown>>;
   readonly variables: Readonly<Record<string, string>>;
 }
@@ -43,8 +43,7 @@ const PIECES = new RegExp(
 
 /** Why the gateway cannot stand in for this entry, if it cannot. */
 export function whyUnmovable(entry: unknown): string | undefined {
-  if (!isRecord(entry) || (entry.command ?? entry.url ?? entry.httpUrl) === undefined)
-    return 'it has no command or URL';
+  if (!isRecord(entry) || !(entry.command ?? entry.url ?? entry.httpUrl)) return 'it has no command or URL';
   if (entry.disabled === true || entry.enabled === false) return 'it is switched off';
   if (/sekisho.*\bgateway\b/.test([entry.command, entry.args].join())) return 'it is a Sekisho gateway already';
   const other = Object.keys(entry).find((key) => !CARRIED.has(key) && !DROPPED.has(key));

@@ -1,3 +1,6 @@
+/** The most characters after a switch in one word, as in `-la`. */
+const MAX_CLUSTER = 256;
+
 export interface Parsed {
   readonly operands: readonly string[];
   /** Whether any of these flags, separated by spaces, was given. */
@@ -25,6 +28,7 @@ export function parseFlags(args: readonly string[], allowed: string): Parsed | u
       const kind = kinds.get(flag);
       if (kind === undefined || (kind === '' && rest !== undefined && (isLong || rest.startsWith('-'))))
         return undefined;
+      if (kind === '' && rest && rest.length > MAX_CLUSTER) return undefined;
       if (kind === '' && rest) left.push(`-${rest}`);
       given.push(kind === '' ? [flag] : [flag, kind === '=' ? (rest ?? left.pop() ?? '') : rest]);
     }

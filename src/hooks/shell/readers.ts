@@ -21,10 +21,11 @@ function filesOf(given: Parsed, scope: Scope): string[] {
 const contents = (allowed: string): Describer =>
   withFlags(allowed, (given, scope) => scope.read(filesOf(given, scope)));
 
-/** Shows names and sizes but no content, so a key file's folder is all that it reads. */
+/** Shows names and sizes but no content, so of a key file or the config it reads only the folder. */
 function readNames(words: readonly string[], scope: Scope): boolean {
   const paths = (words.length > 0 ? words : ['.']).map((word) => scope.path(word));
-  return scope.read(paths.map((path) => (isCredentialPath(path) ? dirname(path) : path)));
+  const isConfig = (path: string): boolean => path === scope.print.settings.own.paths[0];
+  return scope.read(paths.map((path) => (isCredentialPath(path) || isConfig(path) ? dirname(path) : path)));
 }
 
 const names = (allowed: string): Describer => withFlags(allowed, ({ operands }, scope) => readNames(operands, scope));
