@@ -16,10 +16,6 @@ const seldom = {
     }));
     onLoad({ filter: /./, namespace: 'stub' }, () => ({ contents }));
     onResolve({ filter: /\/config\/load\.js$/ }, () => ({ path: '../config/load.js', external: true }));
-    onResolve({ filter: /^\.\/(?:postgres|memory)\.js$/ }, ({ path }) => ({
-      path: `../store/${path}`,
-      external: true,
-    }));
   },
 };
 
@@ -32,9 +28,10 @@ const { outputFiles } = await build({
   minifyWhitespace: true,
   minifySyntax: true,
   write: false,
+  external: ['pg'],
   plugins: [seldom],
 });
-const body = outputFiles[0].text.replaceAll('import("../', 'importFile("../');
+const body = outputFiles[0].text.replace(/\bimport\((?=")/g, 'importFile(');
 writeFileSync(
   'dist/cli/hook-main.cjs',
   `(function (require, ownUrl, importFile) { 'use strict'; ${body} return hook; })`,

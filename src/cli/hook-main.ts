@@ -76,7 +76,7 @@ function isLeftToCursor(root: string): boolean {
 }
 
 async function serveFromStore(host: Host, event: HookEvent, settings: HookSettings): Promise<Decision> {
-  const store = await openStore(settings.store);
+  const store = await openStore(settings.store, settings.log.retention);
   const decision = await serve(host, event, settings, store);
   // Closing empties SQLite's write-ahead log and waits for the disk, but every start reads the whole of that log.
   const log = `${settings.store}-wal`;

@@ -11,6 +11,7 @@ import type { Settings } from '../guard/settings.js';
 /** The part of a config that a hook needs. Servers and models, which may hold tokens, are not in it. */
 export interface HookSettings extends Settings {
   readonly store: string;
+  readonly log: { readonly retention?: number };
 }
 
 const CODE = fileURLToPath(import.meta.url);
