@@ -9,7 +9,8 @@ export interface Prompt {
 }
 
 /** An AI SDK model, or a function that stands in for one. Either way it gets no tools. */
-export type Model = LanguageModel | ((prompt: Prompt, signal: AbortSignal) => Promise<string> | string);
+export type Model<Asked extends Prompt = Prompt> =
+  LanguageModel | ((prompt: Asked, signal: AbortSignal) => Promise<string> | string);
 
 export interface ModelOptions {
   readonly signal?: AbortSignal;
@@ -46,7 +47,11 @@ export class ModelError extends SekishoError {
 }
 
 /** With a `schema`, the provider is asked for structured output, but the text is not checked against it. */
-export function askText(model: Model, prompt: Prompt, options: TextOptions = {}): Promise<string> {
+export function askText<Asked extends Prompt>(
+  model: Model<Asked>,
+  prompt: Asked,
+  options: TextOptions = {},
+): Promise<string> {
   return callModel(
     (signal) => (typeof model === 'function' ? model(prompt, signal) : generate(model, prompt, signal, options)),
     options,

@@ -1,0 +1,97 @@
+import type { AnyNode, Node } from 'acorn';
+import type { Aliases } from './aliases.js';
+import type { Names } from './names.js';
+import { isFunction } from './tree.js';
+
+/** All that some code may do, in the functions that it calls too. */
+export interface Reach {
+  /** The variables and boxes that it may change, and the functions that it may call. */
+  readonly nodes: ReadonlySet<Node>;
+  /** It may run a `throw` that nothing inside it catches. */
+  readonly throws: boolean;
+  /** It may call a tool or a reader. */
+  readonly waits: boolean;
+}
+
+const NOTHING: Reach = { nodes: new Set(), throws: false, waits: false };
+
+/** Says what depends on each choice in a program. */
+export class Regions {
+  readonly #actions = new Map<Node, Node[]>();
+  readonly #after = new Map<Node, Reach>();
+
+  constructor(
+    private readonly names: Names,
+    private readonly aliases: Aliases,
+  ) {
+    for (const [node, { owner }] of aliases.actions) {
+      if (!this.#actions.has(owner)) this.#actions.set(owner, []);
+      this.#actions.get(owner)?.push(node);
+    }
+  }
+
+  /** What one call or assignment may do, leaving aside its operands. */
+  of(node: Node): Reach {
+    return this.aliases.actions.has(node) ? this.#reach([node]) : NOTHING;
+  }
+
+  /** What the node may do, and all the code that a jump inside it may skip. */
+  after(node: Node): Reach {
+    const reach = this.#after.get(node) ?? this.#reach(this.#dependents(node));
+    this.#after.set(node, reach);
+    return reach;
+  }
+
+  #dependents(node: Node): Node[] {
+    const owner = this.#around(node).at(-1) as Node;
+    let { start, end } = node;
+    const holds = (each: Node): boolean => each.start >= start && each.end <= end;
+    for (let length = 0; this.names.left.has(node) && length < end - start; ) {
+      length = end - start;
+      this.aliases.spend(this.names.jumps.size);
+      for (const [each, jump] of this.names.jumps) {
+        if (jump.owner === owner && holds(each))
+          [start, end] = [Math.min(start, jump.from), Math.max(end, jump.target.end)];
+      }
+    }
+    const actions = this.#actions.get(owner) ?? [];
+    this.aliases.spend(actions.length >> 3);
+    return actions.filter(holds);
+  }
+
+  #reach(actions: readonly Node[]): Reach {
+    const nodes = new Set<Node>();
+    let [throws, waits] = [false, false];
+    // A function is gone through twice at most: once where its throws are caught, and once where they are not.
+    const escaping = new Set<Node>();
+    const pending = actions.map((node) => ({ node, isCaught: false }));
+    for (const { node, isCaught: isCaughtOutside } of pending) {
+      const isCaught = isCaughtOutside || this.#isCaught(node);
+      const called = this.names.globals.get((node as { callee?: Node }).callee as Node) ?? '';
+      throws ||= node.type === 'ThrowStatement' && !isCaught;
+      waits ||= called === 'extract' || called.startsWith('tools.');
+      for (const touched of this.aliases.actions.get(node)?.touches ?? []) {
+        this.aliases.spend(1);
+        if (isCaught ? nodes.has(touched) : escaping.has(touched)) continue;
+        nodes.add(touched);
+        if (!isCaught) escaping.add(touched);
+        for (const inner of this.#actions.get(touched) ?? []) pending.push({ node: inner, isCaught });
+      }
+    }
+    return { nodes, throws, waits };
+  }
+
+  #isCaught(node: Node): boolean {
+    const path = [node, ...this.#around(node)] as AnyNode[];
+    return path.some((each, index) => each.type === 'TryStatement' && each.handler && each.block === path[index - 1]);
+  }
+
+  /** The nodes around this one, out to its function or the program. */
+  #around(node: Node): Node[] {
+    const path: Node[] = [];
+    for (let at = this.names.parents.get(node); at; at = isFunction(at) ? undefined : this.names.parents.get(at))
+      path.push(at);
+    this.aliases.spend(1 + (path.length >> 3));
+    return path;
+  }
+}

@@ -1,0 +1,139 @@
+import type { ArrayPattern, Expression, Identifier, MemberExpression, ObjectPattern, Pattern, Property } from 'acorn';
+import type { Variable } from '../check/names.js';
+import { keyName } from '../check/tree.js';
+import { andThen, both, type Compiler, inTurn, type Run, type Scope } from './compiler.js';
+import { dictOf, listOf } from './convert.js';
+import { expression } from './expressions.js';
+import { after, type Later } from './later.js';
+import { entriesOf, getMember, itemsOf, type Key, keyOf, outlineOf, setMember } from './members.js';
+import { PLAIN } from './tag.js';
+import { Cell, type Place, shapeOf, UNDEFINED, Value } from './value.js';
+
+/** Puts a value into the variables or fields that a pattern names. */
+export type Bind = (scope: Scope, value: Value) => Later<unknown>;
+
+type Mode = 'declare' | 'assign';
+
+export function variable(c: Compiler, node: Identifier): Run {
+  const slot = slotOf(c, node);
+  return (scope) => {
+    const held = slot(scope);
+    return held instanceof Cell ? held.get() : held;
+  };
+}
+
+function slotOf(c: Compiler, node: Identifier): (scope: Scope) => Value | Cell {
+  const { binding, hops } = c.script.names.variables.get(node) as Variable;
+  const { index } = binding;
+  return (scope) => {
+    let holder = scope;
+    for (let hop = 0; hop < hops; hop++) holder = holder.parent as Scope;
+    return holder.slots[index] ?? c.m.fail('not-ready', node);
+  };
+}
+
+export function place(c: Compiler, node: Pattern | Expression): Run<Place> {
+  if (node.type === 'Identifier') return slotOf(c, node) as Run<Cell>;
+  const member = node as MemberExpression;
+  const { m, region } = c.use(member);
+  return both(expression(c, member.object as Expression), key(c, member), (holder, name) => ({
+    get: () => getMember(m, holder, name, member),
+    set: (value) => setMember(m, holder, name, value, region),
+  }));
+}
+
+export function key(c: Compiler, node: MemberExpression | Pick<Property, 'type' | 'key' | 'computed'>): Run<Key> {
+  const name = keyName(node);
+  const fixed = name === undefined ? undefined : new Value(name, PLAIN);
+  if (fixed) return () => fixed;
+  const computed = node.type === 'Property' ? node.key : (node.property as Expression);
+  return andThen(expression(c, computed), (value) => keyOf(c.m, value));
+}
+
+export function bind(c: Compiler, node: Pattern, mode: Mode): Bind {
+  switch (node.type) {
+    case 'ObjectPattern':
+      return bindObject(c, node, mode);
+    case 'ArrayPattern':
+      return bindArray(c, node, mode);
+    case 'RestElement':
+      return bind(c, node.argument, mode);
+    case 'AssignmentPattern': {
+      const [target, fallback, region] = [bind(c, node.left, mode), expression(c, node.right), c.branching(node.right)];
+      return (scope, value) => {
+        const chosen = c.m.framed(() => {
+          c.m.branch(value.tag, region);
+          return value.data === undefined ? fallback(scope) : value;
+        });
+        return after(chosen, (ready) => target(scope, ready));
+      };
+    }
+    default: {
+      if (mode === 'declare') return declare(c, node as Identifier);
+      const target = place(c, node);
+      return (scope, value) => after(target(scope), (ready) => ready.set(value));
+    }
+  }
+}
+
+function declare(c: Compiler, node: Identifier): Bind {
+  const { index, isAssigned, node: declared } = (c.script.names.variables.get(node) as Variable).binding;
+  const site = c.site(declared);
+  return (scope, value) => {
+    scope.slots[index] = isAssigned ? new Cell(site, value) : value;
+  };
+}
+
+/** Binds the items of a list, or a function's arguments, to patterns in order. */
+export function bindItems(
+  c: Compiler,
+  patterns: readonly (Pattern | null)[],
+  mode: Mode,
+): (scope: Scope, items: readonly Value[], shape?: Value['tag']) => Later<unknown> {
+  const steps = patterns.map((node) => ({
+    target: node && bind(c, node, mode),
+    rest: node?.type === 'RestElement' ? c.use(node) : undefined,
+  }));
+  return (scope, items, shape = PLAIN) =>
+    inTurn(steps, ({ target, rest }, index) => {
+      const value = rest ? listOf(rest, items.slice(index)) : (items[index] ?? UNDEFINED);
+      return target?.(scope, value.and(shape));
+    });
+}
+
+function bindArray(c: Compiler, node: ArrayPattern, mode: Mode): Bind {
+  const targets = bindItems(c, node.elements, mode);
+  // The items are copied, because binding one of them may change the list.
+  const needed = node.elements.at(-1)?.type === 'RestElement' ? undefined : node.elements.length;
+  return (scope, value) => targets(scope, itemsOf(c.m, value, node).slice(0, needed), shapeOf(value));
+}
+
+function bindObject(c: Compiler, node: ObjectPattern, mode: Mode): Bind {
+  const { m } = c;
+  const steps = node.properties.map((part): ((scope: Scope, holder: Value, taken: Key[]) => Later<unknown>) => {
+    if (part.type === 'Property') {
+      const [name, target] = [key(c, part), bind(c, part.value, mode)];
+      return (scope, holder, taken) =>
+        after(name(scope), (ready) => {
+          taken.push(ready);
+          return target(scope, getMember(m, holder, ready, part));
+        });
+    }
+    const [use, target] = [c.use(part), bind(c, part, mode)];
+    return (scope, holder, taken) => {
+      const left = entriesOf(m, holder).filter(([name]) => taken.every(({ data }) => String(data) !== name.data));
+      const outline = taken.reduce((tag, name) => tag.and(name.tag.chosen), outlineOf(holder));
+      const fields = Object.fromEntries(left.map(([name, field]) => [name.data, field]));
+      return target(
+        scope,
+        dictOf(use, fields, (field) => field, left[0]?.[0].tag, outline),
+      );
+    };
+  });
+  return (scope, holder) => {
+    const taken: Key[] = [];
+    m.risk(holder.tag);
+    if (holder.data === null || holder.data === undefined) m.fail('no-value', node);
+    return inTurn(steps, (step) => step(scope, holder, taken));
+  };
+}

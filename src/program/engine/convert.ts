@@ -1,0 +1,121 @@
+import { UtcDate } from '../library/utc.js';
+import type { Machine, Use } from './machine.js';
+import { BOX_SIZE, ITEM_SIZE } from './meter.js';
+import { PLAIN, type Tag } from './tag.js';
+import { Box, type Data, Dict, Failure, List, Moment, Regex, type Site, Table, Value } from './value.js';
+
+type Maker = Pick<Use, 'm' | 'site'>;
+
+/** Copies values out as ordinary JavaScript, and gathers the tags of everything in them. */
+export class Export {
+  tag = PLAIN;
+
+  constructor(private readonly m: Machine) {}
+
+  of({ data, tag }: Value, depth = 0): unknown {
+    this.tag = this.tag.and(tag);
+    if (data instanceof Box) return this.#box(data, depth + 1);
+    // Text inside a box is about to be joined or serialised, as often as the box holds it.
+    if (depth > 0) this.m.allocate(typeof data === 'string' ? data.length + 8 : 8);
+    this.m.read(data);
+    return data;
+  }
+
+  #box(box: Box, depth: number): unknown {
+    if (depth > this.m.limits.depth) this.m.fail('limit-depth');
+    this.m.allocate(BOX_SIZE);
+    this.m.spend(1);
+    this.tag = this.tag.and(box.floor);
+    if (box instanceof List) return box.items.map((item) => this.of(item, depth));
+    if (box instanceof Moment) return new UtcDate(this.of(box.time) as number);
+    // A program's pattern must never reach the host's backtracking engine.
+    if (box instanceof Regex) return `/${box.source}/${box.flags}`;
+    if (box instanceof Table) {
+      const pairs = [...box.entries.values()].map(
+        ([key, value]) => [this.of(key, depth), this.of(value, depth)] as const,
+      );
+      return box.isSet ? new Set(pairs.map(([key]) => key)) : new Map(pairs);
+    }
+    if (!(box instanceof Dict)) return undefined;
+    this.tag = this.tag.and(box.keys);
+    const entries = Object.entries(box.fields).map(([key, field]) => {
+      this.m.allocate(key.length);
+      return [key, this.of(field, depth)];
+    });
+    const fields = Object.fromEntries(entries);
+    return box instanceof Failure ? Object.setPrototypeOf(fields, Error.prototype) : fields;
+  }
+
+  /** As it would be sent: dates are text, and what JSON cannot hold is left out. */
+  json(value: Value): unknown {
+    const text = JSON.stringify(this.of(value));
+    return text === undefined ? undefined : JSON.parse(text);
+  }
+}
+
+/** Copies JSON-like data in, with the tag on every part. */
+export function wrap(maker: Maker, data: unknown, tag: Tag, depth = 0): Value {
+  if (typeof data === 'string') maker.m.allocate(data.length);
+  if (typeof data === 'bigint') return new Value(String(data), tag);
+  if (typeof data === 'function' || typeof data === 'symbol') return new Value(undefined, tag);
+  if (typeof data !== 'object' || data === null) return new Value(data as Data, tag);
+  if (hasJson(data)) return wrap(maker, data.toJSON(), tag, depth + 1);
+  if (depth > maker.m.limits.depth) maker.m.fail('limit-depth');
+  const inner = (item: unknown): Value => wrap(maker, item, tag, depth + 1);
+  if (Array.isArray(data)) return listOf(maker, Array.from(data, inner), tag.chosen);
+  return dictOf(maker, data as Record<string, unknown>, inner, tag, tag.chosen);
+}
+
+export function hasJson(data: object): data is { toJSON(): unknown } {
+  return typeof (data as { toJSON?: unknown }).toJSON === 'function';
+}
+
+export function listOf({ m, site }: Maker, items: Value[], tag = PLAIN): Value<List> {
+  m.allocate(BOX_SIZE + items.length * ITEM_SIZE);
+  return new Value(new List(site, items), tag);
+}
+
+export function dictOf<T>(
+  { m, site }: Maker,
+  from: Readonly<Record<string, T>>,
+  field: (value: T, key: string) => Value,
+  keys = PLAIN,
+  tag = PLAIN,
+): Value<Dict> {
+  const dict = new Dict(site);
+  const names = Object.keys(from);
+  m.allocate(BOX_SIZE + names.length * ITEM_SIZE);
+  for (const key of names) dict.fields[key] = field(from[key] as T, key);
+  dict.keys = keys;
+  return new Value(dict, tag);
+}
+
+export function failureOf(site: Site, name: Value, message: Value): Value {
+  const failure = new Failure(site);
+  Object.assign(failure.fields, { name, message });
+  return new Value(failure, PLAIN);
+}
+
+/** A value worked out from all that is in its inputs, by the host's own function over copies of them. */
+export function derive(maker: Maker, inputs: readonly Value[], work: (...inputs: never[]) => unknown): Value {
+  const copies = new Export(maker.m);
+  const plain = inputs.map((input) => copies.of(input));
+  maker.m.risk(copies.tag);
+  return wrap(maker, work(...(plain as never[])), copies.tag.written);
+}
+
+/** Copies of arguments that decide what a built-in function does, such as an index. */
+export function deciding<T = number>({ m, region }: Use, inputs: readonly Value[]): T[] {
+  const copies = new Export(m);
+  const plain = inputs.map((input) => copies.of(input));
+  m.branch(copies.tag, region);
+  return plain as T[];
+}
+
+export function textOf(m: Machine, value: Value): Value<string> {
+  if (typeof value.data === 'string') return value as Value<string>;
+  const copy = new Export(m);
+  const plain = copy.of(value);
+  m.risk(copy.tag);
+  return new Value(String(plain), copy.tag.written);
+}

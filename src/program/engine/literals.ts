@@ -1,0 +1,98 @@
+import type { Expression, Literal, ObjectExpression, SpreadElement, TemplateLiteral } from 'acorn';
+import { regexOf } from '../library/regex.js';
+import { key } from './bindings.js';
+import { all, andThen, both, type Compiler, inTurn, type Run, type Scope } from './compiler.js';
+import { textOf } from './convert.js';
+import { expression } from './expressions.js';
+import { after, type Later } from './later.js';
+import { entriesOf, itemsOf, outlineOf } from './members.js';
+import { BOX_SIZE, ITEM_SIZE } from './meter.js';
+import { PLAIN, type Tag } from './tag.js';
+import { type Data, Dict, shapeOf, UNDEFINED, Value } from './value.js';
+
+/** The arguments of a call or the items of a list, and what decided how many there are. */
+export interface Items {
+  readonly items: Value[];
+  readonly shape: Tag;
+}
+
+export function literal(c: Compiler, node: Literal): Run {
+  const { regex } = node;
+  if (regex) {
+    const use = c.use(node);
+    return () => new Value(regexOf(use, regex.pattern, regex.flags), PLAIN);
+  }
+  const value = new Value(node.value as Data, PLAIN);
+  return () => value;
+}
+
+export function template(c: Compiler, node: TemplateLiteral): Run {
+  const { m } = c;
+  const [first = '', ...texts] = node.quasis.map(({ value }) => value.cooked ?? '');
+  const parts = node.expressions.map((part) =>
+    andThen(expression(c, part), (value) => {
+      m.risk(value.tag);
+      return textOf(m, value);
+    }),
+  );
+  return andThen(all(parts), (values) => {
+    let text = first;
+    let tag = PLAIN;
+    for (const [index, value] of values.entries()) {
+      text = m.concat(text, value.data + texts[index]);
+      tag = tag.and(value.tag);
+    }
+    return new Value(text, tag.written);
+  });
+}
+
+export function items(c: Compiler, nodes: readonly (Expression | SpreadElement | null)[]): Run<Items> {
+  const one = (node: Expression | null): Run => (node ? expression(c, node) : () => UNDEFINED);
+  if (nodes.every((node) => node?.type !== 'SpreadElement')) {
+    return andThen(all((nodes as (Expression | null)[]).map(one)), (values) => ({ items: values, shape: PLAIN }));
+  }
+  const parts = nodes.map((node): Run<Items> => {
+    if (node?.type !== 'SpreadElement') return andThen(one(node), (value) => ({ items: [value], shape: PLAIN }));
+    return andThen(expression(c, node.argument), (value) => {
+      const [spread, shape] = [itemsOf(c.m, value, node), shapeOf(value)];
+      c.m.spend(spread.length);
+      return { items: spread.map((item) => item.and(shape)), shape };
+    });
+  });
+  return andThen(all(parts), (runs) => ({
+    items: ([] as Value[]).concat(...runs.map((run) => run.items)),
+    shape: runs.reduce((tag, run) => tag.and(run.shape), PLAIN),
+  }));
+}
+
+export function object(c: Compiler, node: ObjectExpression): Run {
+  const site = c.site(node);
+  /** Keys that are not known in advance may replace any field before them, but none that comes after. */
+  const add = (dict: Dict, entries: readonly (readonly [Value<string | number>, Value])[], outline: Tag): void => {
+    c.m.allocate(entries.length * ITEM_SIZE);
+    if (outline !== PLAIN) {
+      for (const [name, field] of entriesOf(c.m, new Value(dict, PLAIN))) dict.fields[name.data] = field.and(outline);
+    }
+    dict.keys = dict.keys.and(outline);
+    for (const [name, field] of entries) {
+      dict.fields[name.data] = field.and(outline);
+      dict.keys = dict.keys.and(name.tag);
+    }
+  };
+  const steps = node.properties.map((part): ((scope: Scope, dict: Dict) => Later<void>) => {
+    if (part.type === 'SpreadElement') {
+      const source = expression(c, part.argument);
+      return (scope, dict) => after(source(scope), (value) => add(dict, entriesOf(c.m, value), outlineOf(value)));
+    }
+    const entry = both(key(c, part), expression(c, part.value), (name, field) => [name, field] as const);
+    return (scope, dict) => after(entry(scope), (ready) => add(dict, [ready], ready[0].tag.chosen));
+  });
+  return (scope) => {
+    const dict = new Dict(site);
+    c.m.allocate(BOX_SIZE);
+    return after(
+      inTurn(steps, (step) => step(scope, dict)),
+      () => new Value(dict, PLAIN),
+    );
+  };
+}

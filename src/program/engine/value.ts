@@ -1,0 +1,152 @@
+import type { RE2JS } from 're2js';
+import type { Later } from './later.js';
+import { PLAIN, type Tag } from './tag.js';
+
+export type Data = undefined | null | boolean | number | string | Box;
+
+/** What a program computes with. For a box, the tag says only what decided that it is this box. */
+export class Value<T extends Data = Data> {
+  constructor(
+    readonly data: T,
+    readonly tag: Tag,
+  ) {}
+
+  /** The same data, with more behind it. */
+  and(tag: Tag): Value<T> {
+    const joined = this.tag.and(tag);
+    return joined === this.tag ? this : new Value(this.data, joined);
+  }
+}
+
+export const UNDEFINED: Value = new Value(undefined, PLAIN);
+
+/** A place in the source that makes boxes. Raising it raises all that it has made so far, in constant time. */
+export class Site {
+  tag = PLAIN;
+  raises = 0;
+
+  raise(tag: Tag): void {
+    this.tag = this.tag.and(tag);
+    this.raises++;
+  }
+}
+
+/** Anything with an identity. No box ever holds or gives out an object of the host. */
+export class Box {
+  protected born: number;
+
+  constructor(readonly site: Site) {
+    this.born = site.raises;
+  }
+
+  /** What may have changed the box, whether or not it did. Everything read from the box carries it. */
+  get floor(): Tag {
+    return this.site.raises > this.born ? this.site.tag : PLAIN;
+  }
+}
+
+/** Something that can be assigned to. */
+export interface Place {
+  get(): Value;
+  set(value: Value): void;
+}
+
+/** A variable that is assigned somewhere. */
+export class Cell extends Box implements Place {
+  constructor(
+    site: Site,
+    private value: Value,
+  ) {
+    super(site);
+  }
+
+  get(): Value {
+    return this.value.and(this.floor);
+  }
+
+  set(value: Value): void {
+    this.value = value;
+  }
+
+  /** The same variable for a loop's next turn. */
+  copy(): Cell {
+    const cell = new Cell(this.site, this.value);
+    cell.born = this.born;
+    return cell;
+  }
+}
+
+export class List extends Box {
+  /** The `index` and `groups` of a match. */
+  extra: ReadonlyMap<string, Value> | undefined;
+
+  constructor(
+    site: Site,
+    public items: Value[],
+  ) {
+    super(site);
+  }
+}
+
+// With nothing above it, so that "constructor" and "__proto__" are keys like any other.
+const NO_PROTOTYPE = Object.freeze(Object.create(null));
+
+export class Dict extends Box {
+  readonly fields: Record<string, Value> = Object.create(NO_PROTOTYPE);
+  /** Who wrote the keys, or decided which there are. A field that exists carries in its own tag why it does. */
+  keys = PLAIN;
+}
+
+/** An `Error`: its fields are `name` and `message`. */
+export class Failure extends Dict {}
+
+/** A `Map`, or a `Set` in which each key is its own value. */
+export class Table extends Box {
+  readonly entries = new Map<Data, readonly [key: Value, value: Value]>();
+
+  constructor(
+    site: Site,
+    readonly isSet: boolean,
+  ) {
+    super(site);
+  }
+}
+
+/** A `Date`. */
+export class Moment extends Box {
+  constructor(
+    site: Site,
+    public time: Value<number>,
+  ) {
+    super(site);
+  }
+}
+
+export class Regex extends Box {
+  lastIndex = 0;
+
+  constructor(
+    site: Site,
+    readonly source: string,
+    readonly flags: string,
+    readonly engine: RE2JS,
+  ) {
+    super(site);
+  }
+}
+
+export class Closure extends Box {
+  constructor(
+    site: Site,
+    readonly run: (args: readonly Value[]) => Later<Value>,
+    /** One of the language's own functions, which change nothing. */
+    readonly isBuiltIn = false,
+  ) {
+    super(site);
+  }
+}
+
+/** What decided which box this is and what is in it, leaving aside the tags of its items. */
+export function shapeOf({ data, tag }: Value): Tag {
+  return data instanceof Box ? tag.chosen.and(data.floor) : tag.chosen;
+}

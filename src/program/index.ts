@@ -1,0 +1,14 @@
+export type { Problem } from './faults.js';
+export { LIMITS, type Limits } from './limits.js';
+export { type Model, ModelError, type Prompt } from './model.js';
+export { plannerPrompt, readerPrompt } from './prompts.js';
+export { modelsOf } from './providers.js';
+export {
+  checkProgram,
+  type ProgramOptions,
+  type RequestOptions,
+  resumeProgram,
+  runProgram,
+  runRequest,
+} from './run/run.js';
+export type { CallRecord, Forecast, ProgramTool, Reader, RunEvent, RunResult } from './run/types.js';

@@ -1,0 +1,145 @@
+import type { BuiltIn } from '../engine/calls.js';
+import { derive, failureOf, textOf } from '../engine/convert.js';
+import type { Use } from '../engine/machine.js';
+import { BOX_SIZE } from '../engine/meter.js';
+import { PLAIN } from '../engine/tag.js';
+import {
+  Box,
+  Closure,
+  type Data,
+  Dict,
+  Failure,
+  List,
+  Moment,
+  Regex,
+  Table,
+  UNDEFINED,
+  Value,
+} from '../engine/value.js';
+import { newDate } from './dates.js';
+import { native, words } from './method.js';
+import { OBJECT_FUNCTIONS } from './objects.js';
+import { newRegex } from './regex.js';
+import { newTable } from './tables.js';
+import { parseTime } from './utc.js';
+
+const ERRORS = words('Error TypeError RangeError SyntaxError');
+
+function computing(work: (...args: never[]) => unknown, count = Number.POSITIVE_INFINITY): BuiltIn {
+  return (use, args) => {
+    const used = args.slice(0, count);
+    for (const { data } of used) use.m.scan(data);
+    return derive(use, used, work);
+  };
+}
+
+/** The host's functions of these names. With a `count`, arguments past it are left out, tags and all. */
+function hosted(prefix: string, holder: object, names: string, count?: number): [string, BuiltIn][] {
+  return words(names).map((name) => [
+    prefix + name,
+    computing((...args: unknown[]) => native(holder, name, args), count),
+  ]);
+}
+
+function testing(test: (data: Data) => boolean): BuiltIn {
+  return (_, [{ data, tag } = UNDEFINED]) => new Value(test(data), tag.written);
+}
+
+/** These give a primitive and change nothing, so they may also be passed as callbacks. */
+const PRIMITIVE = new Map<string, BuiltIn>([
+  ...hosted(
+    '',
+    globalThis,
+    'String Number parseFloat isNaN isFinite encodeURI encodeURIComponent decodeURI decodeURIComponent',
+    1,
+  ),
+  ...hosted('', globalThis, 'parseInt', 2),
+  ...hosted('Number.', Number, 'isNaN isFinite isInteger isSafeInteger parseFloat parseInt', 2),
+  ...hosted('String.', String, 'fromCharCode fromCodePoint'),
+  ...hosted(
+    'Math.',
+    Math,
+    'abs sign floor ceil round trunc sqrt cbrt exp log log2 log10 sin cos tan asin acos atan',
+    1,
+  ),
+  ...hosted('Math.', Math, 'min max pow hypot atan2'),
+  ...hosted('Date.', Date, 'UTC'),
+  ['Date.parse', computing((text: unknown) => parseTime(String(text)), 1)],
+  ['Boolean', testing(Boolean)],
+  ['Array.isArray', testing((data) => data instanceof List)],
+  ['JSON.stringify', stringify],
+  // A program's only output is the value that it returns.
+  ...words('log info warn error debug').map((name) => [`console.${name}`, () => UNDEFINED] as const),
+]);
+
+function stringify(use: Use, [value = UNDEFINED, keys = UNDEFINED, indent = UNDEFINED]: readonly Value[]): Value {
+  return derive(use, [value, keys, indent], (data: unknown, wanted: string[], space: number) => {
+    if (keys.data instanceof Closure) use.m.fail('bad-value');
+    return JSON.stringify(data, wanted, space);
+  });
+}
+
+const parse: BuiltIn = (use, [text = UNDEFINED, reviver = UNDEFINED]) => {
+  use.m.branch(text.tag.and(reviver.tag), use.region);
+  if (reviver.data instanceof Closure) use.m.fail('bad-value');
+  // A program cannot always know whether a tool gives text, so a result that is already parsed passes through.
+  if (text.data instanceof Dict || text.data instanceof List) return text;
+  const records = use.m.parsed.get(text);
+  return records ? records(use) : computing((json: string) => JSON.parse(json), 1)(use, [text]);
+};
+
+function newError(name: string): BuiltIn {
+  return ({ m, site }, [message = UNDEFINED]) => {
+    m.allocate(2 * BOX_SIZE);
+    m.risk(message.tag);
+    return failureOf(
+      site,
+      new Value(name, PLAIN),
+      message.data === undefined ? new Value('', message.tag) : textOf(m, message),
+    );
+  };
+}
+
+/** All that a program can call by name, besides its tools and `extract`. */
+export const FUNCTIONS: ReadonlyMap<string, BuiltIn> = new Map([
+  ...PRIMITIVE,
+  ...OBJECT_FUNCTIONS,
+  ['JSON.parse', parse],
+  ['new Map', newTable(false)],
+  ['new Set', newTable(true)],
+  ['new Date', newDate],
+  ['new RegExp', newRegex],
+  ['RegExp', newRegex],
+  ...ERRORS.flatMap((name) => [name, `new ${name}`].map((key) => [key, newError(name)] as const)),
+]);
+
+/** For `instanceof`. */
+export const KINDS: ReadonlyMap<string, (data: Data) => boolean> = new Map<string, (data: Data) => boolean>([
+  ['Object', (data) => data instanceof Box],
+  ['Array', (data) => data instanceof List],
+  ['Date', (data) => data instanceof Moment],
+  ['RegExp', (data) => data instanceof Regex],
+  ['Map', (data) => data instanceof Table && !data.isSet],
+  ['Set', (data) => data instanceof Table && data.isSet],
+  ['Error', (data) => data instanceof Failure],
+]);
+
+const CONSTANTS = new Map<string, Data>([
+  ['undefined', undefined],
+  ['NaN', Number.NaN],
+  ['Infinity', Number.POSITIVE_INFINITY],
+  ['Math.PI', Math.PI],
+  ['Math.E', Math.E],
+  ...words('NaN EPSILON MAX_SAFE_INTEGER MIN_SAFE_INTEGER MAX_VALUE MIN_VALUE POSITIVE_INFINITY NEGATIVE_INFINITY').map(
+    (name) => [`Number.${name}`, Number[name as 'EPSILON']] as const,
+  ),
+]);
+
+export function isValue(name: string): boolean {
+  return CONSTANTS.has(name) || PRIMITIVE.has(name);
+}
+
+export function globalValue(use: Use, name: string): Value {
+  const work = PRIMITIVE.get(name);
+  return new Value(work ? new Closure(use.site, (args) => work(use, args), true) : CONSTANTS.get(name), PLAIN);
+}

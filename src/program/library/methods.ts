@@ -1,0 +1,65 @@
+import { hasMember, keyOf } from '../engine/members.js';
+import { type Box, type Data, Dict, List, Moment, Regex, Table, UNDEFINED } from '../engine/value.js';
+import { DATE_CHANGERS, DATE_READERS, localized } from './dates.js';
+import { LIST_CHANGERS, LIST_READERS } from './lists.js';
+import { derived, type Method, type Methods, words } from './method.js';
+import { REGEX_METHODS } from './regex.js';
+import { TABLE_CHANGERS, TABLE_READERS } from './tables.js';
+import { TEXT_METHODS } from './texts.js';
+
+function withChangers<T extends Box>(readers: Methods<T>, changers: Methods<T>): Methods<T> {
+  const checked = [...changers].map(([name, method]): [string, Method<T>] => [
+    name,
+    (use, self, args) => {
+      use.m.reach(self.data, use.region);
+      return method(use, self, args);
+    },
+  ]);
+  return new Map([...readers, ...checked]);
+}
+
+function without<T extends Data>(methods: Methods<T>, names: string): Methods<T> {
+  return new Map([...methods].filter(([name]) => !words(names).includes(name)));
+}
+
+const LIST = withChangers(LIST_READERS, LIST_CHANGERS);
+const DATE = withChangers(DATE_READERS, DATE_CHANGERS);
+const TABLE = withChangers(TABLE_READERS, TABLE_CHANGERS);
+const [MAP, SET] = [without(TABLE, 'add'), without(TABLE, 'get set')];
+const BOOLEAN = new Map(derived('toString valueOf'));
+const NUMBER = new Map([...derived('toString valueOf toFixed toPrecision toExponential'), localized('toLocaleString')]);
+const DICT = new Map<string, Method>([
+  ...derived('toString'),
+  ['hasOwnProperty', ({ m }, self, [key = UNDEFINED]) => hasMember(m, self, keyOf(m, key))],
+]);
+
+export const METHOD_NAMES: ReadonlySet<string> = new Set(
+  [TEXT_METHODS, LIST, DATE, TABLE, NUMBER, DICT, REGEX_METHODS].flatMap((methods) => [...methods.keys()]),
+);
+
+/** The methods that may change the value that they are called on. */
+export const CHANGING: ReadonlySet<string> = new Set([
+  ...[LIST_CHANGERS, DATE_CHANGERS, TABLE_CHANGERS].flatMap((methods) => [...methods.keys()]),
+  ...words('exec test'),
+]);
+
+/** The functions and methods that never give back a box that already exists. Any other is taken to. */
+export const FRESH: ReadonlySet<string> = new Set(
+  words(`map filter flat flatMap slice concat toSorted toReversed toSpliced with keys values entries join split
+  match matchAll exec push includes has some every Array Array.from Array.of Object.keys Object.values Object.entries
+  Object.fromEntries Object.groupBy structuredClone String Number JSON.stringify`),
+);
+
+export function methodOf(data: Data, name: string): Method | undefined {
+  return methodsOf(data)?.get(name) as Method | undefined;
+}
+
+function methodsOf(data: Data): Methods<never> | undefined {
+  if (typeof data === 'string') return TEXT_METHODS;
+  if (data instanceof List) return LIST;
+  if (typeof data === 'number') return NUMBER;
+  if (data instanceof Table) return data.isSet ? SET : MAP;
+  if (data instanceof Moment) return DATE;
+  if (data instanceof Regex) return REGEX_METHODS;
+  return data instanceof Dict ? DICT : typeof data === 'boolean' ? BOOLEAN : undefined;
+}

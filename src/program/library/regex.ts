@@ -1,0 +1,118 @@
+import { RE2JS } from 're2js';
+import type { BuiltIn } from '../engine/calls.js';
+import { deciding, dictOf, listOf, textOf, wrap } from '../engine/convert.js';
+import type { Machine, Use } from '../engine/machine.js';
+import { BOX_SIZE } from '../engine/meter.js';
+import { PLAIN, type Tag } from '../engine/tag.js';
+import { Regex, UNDEFINED, Value } from '../engine/value.js';
+import { Fault } from '../faults.js';
+import { derived, type Method, type Methods } from './method.js';
+
+export interface Match {
+  readonly index: number;
+  readonly end: number;
+  /** The whole match, then each group. */
+  readonly parts: readonly (string | undefined)[];
+  readonly groups?: Readonly<Record<string, string | undefined>>;
+}
+
+const MAX_PATTERN = 2000;
+const MAX_INSTRUCTIONS = 20_000;
+
+const compiled = new WeakMap<Machine, Map<string, RE2JS>>();
+
+/** The engine takes linear time, whatever the pattern and the text. The host's `RegExp` only parses the pattern. */
+function compile(source: string, flags: string): RE2JS | string {
+  if (/[dvy]/.test(flags)) return 'The flags d, v and y are not supported. Do without them.';
+  if (source.length > MAX_PATTERN) return `A pattern may have ${MAX_PATTERN} characters. Split it.`;
+  try {
+    const engine = RE2JS.compile(
+      RE2JS.translateRegExp(new RegExp(source, flags)),
+      /\(\?<[=!]/.test(source) ? RE2JS.LOOKBEHINDS : 0,
+    );
+    return engine.programSize() > MAX_INSTRUCTIONS ? 'The pattern repeats too much. Use * or +.' : engine;
+  } catch {
+    return 'The pattern is invalid, or has a lookahead or a backreference. Capture the text with a group instead.';
+  }
+}
+
+export function regexProblem(source: string, flags: string): string | undefined {
+  const engine = compile(source, flags);
+  return typeof engine === 'string' ? engine : undefined;
+}
+
+export function regexOf({ m, site }: Use, source: string, flags: string): Regex {
+  const known = compiled.get(m) ?? new Map<string, RE2JS>();
+  compiled.set(m, known);
+  const key = `${flags}/${source}`;
+  const engine = known.get(key) ?? compile(source, flags);
+  if (typeof engine === 'string') throw new Fault('bad-value', m.node, { kind: 'SyntaxError', detail: engine });
+  // A compiled pattern also keeps the states that it has met.
+  m.allocate(known.has(key) ? BOX_SIZE : (100 + engine.programSize()) * 4 * BOX_SIZE);
+  known.set(key, engine);
+  return new Regex(site, source, flags, engine);
+}
+
+export const newRegex: BuiltIn = (use, [pattern = UNDEFINED, flags = UNDEFINED]) => {
+  const [source, letters] = deciding<unknown>(use, [pattern, flags]);
+  const old = pattern.data instanceof Regex ? pattern.data : { source: String(source ?? '(?:)'), flags: '' };
+  return new Value(regexOf(use, old.source, String(letters ?? old.flags)), PLAIN);
+};
+
+/** The matches from a position on, found one at a time. */
+export function* matchesOf(m: Machine, { engine }: Regex, text: string, from = 0): Generator<Match, undefined> {
+  const cost = engine.programSize() / 32;
+  const names = Object.entries(engine.namedGroups());
+  const matcher = engine.matcher(text);
+  m.read(text);
+  for (let at = from; at <= text.length; ) {
+    m.afford((text.length - at) * cost);
+    const isFound = matcher.find(at);
+    m.spend(5 + ((isFound ? matcher.end() : text.length) - at) * cost);
+    if (!isFound) return;
+    const parts = Array.from({ length: engine.groupCount() + 1 }, (_, group) => matcher.group(group) ?? undefined);
+    const groups =
+      names.length > 0 ? Object.fromEntries(names.map(([name, group]) => [name, parts[group]])) : undefined;
+    const [index, end] = [matcher.start(), matcher.end()];
+    yield { index, end, parts, groups };
+    at = end > index ? end : end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);
+  }
+}
+
+export function matchValue(use: Use, match: Match | undefined, tag: Tag): Value {
+  if (!match) return new Value(null, tag);
+  const part = (data: unknown): Value => wrap(use, data, tag);
+  const list = listOf(use, match.parts.map(part), tag.chosen);
+  const groups = match.groups ? dictOf(use, match.groups, part, tag, tag.chosen) : UNDEFINED;
+  list.data.extra = new Map([
+    ['index', part(match.index)],
+    ['groups', groups],
+  ]);
+  return list;
+}
+
+/** A global pattern goes on from where it stopped, so the text decides its next result too. */
+function next(use: Use, self: Value<Regex>, args: readonly Value[]): [Match | undefined, Tag] {
+  const regex = self.data;
+  const text = textOf(use.m, args[0] ?? UNDEFINED);
+  const isGlobal = regex.flags.includes('g');
+  if (isGlobal) {
+    use.m.reach(regex, use.region);
+    use.m.branch(text.tag, use.region);
+  }
+  const match = matchesOf(use.m, regex, text.data, isGlobal ? regex.lastIndex : 0).next().value;
+  if (isGlobal) regex.lastIndex = match?.end ?? 0;
+  return [match, use.m.inner.and(text.tag).written];
+}
+
+export const REGEX_METHODS: Methods<Regex> = new Map<string, Method<Regex>>([
+  ['exec', (use, self, args) => matchValue(use, ...next(use, self, args))],
+  [
+    'test',
+    (use, self, args) => {
+      const [match, tag] = next(use, self, args);
+      return new Value(match !== undefined, tag);
+    },
+  ],
+  ...derived('toString'),
+]);

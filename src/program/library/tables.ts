@@ -1,0 +1,91 @@
+import type { BuiltIn } from '../engine/calls.js';
+import { inTurn } from '../engine/compiler.js';
+import { listOf } from '../engine/convert.js';
+import { after } from '../engine/later.js';
+import type { Use } from '../engine/machine.js';
+import { getMember, itemsOf } from '../engine/members.js';
+import { BOX_SIZE, ITEM_SIZE } from '../engine/meter.js';
+import { PLAIN } from '../engine/tag.js';
+import { type Data, shapeOf, Table, UNDEFINED, Value } from '../engine/value.js';
+import { outcome } from './lists.js';
+import type { Method, Methods } from './method.js';
+
+type TableMethod = Method<Table>;
+
+/** A key decides which entry is read or replaced. */
+function keyed({ m, region }: Use, key: Value = UNDEFINED): Data {
+  m.branch(key.tag, region);
+  m.scan(key.data);
+  return key.data;
+}
+
+function put(use: Use, { entries, isSet }: Table, key: Value = UNDEFINED, value: Value = UNDEFINED): void {
+  if (!entries.has(keyed(use, key))) use.m.allocate(2 * ITEM_SIZE);
+  entries.set(key.data, [key, isSet ? key : value]);
+}
+
+/** The two halves of each `[key, value]` in a list. */
+export function pairsOf({ m, region }: Use, source: Value): [key: Value, value: Value][] {
+  m.branch(shapeOf(source), region);
+  const half = (pair: Value, index: number): Value => getMember(m, pair, new Value(index, PLAIN));
+  m.spend(itemsOf(m, source).length);
+  return itemsOf(m, source).map((pair) => [half(pair, 0), half(pair, 1)]);
+}
+
+export function newTable(isSet: boolean): BuiltIn {
+  return (use, [source = UNDEFINED]) => {
+    const table = new Table(use.site, isSet);
+    use.m.allocate(BOX_SIZE);
+    use.m.branch(shapeOf(source), use.region);
+    if (source.data === undefined || source.data === null) return new Value(table, PLAIN);
+    const pairs = isSet ? itemsOf(use.m, source).map((item) => [item, item]) : pairsOf(use, source);
+    use.m.spend(pairs.length);
+    for (const [key, value] of pairs) put(use, table, key, value);
+    return new Value(table, PLAIN);
+  };
+}
+
+const add: TableMethod = (use, self, [key, value]) => {
+  put(use, self.data, key, value);
+  return self;
+};
+
+function listing(part: (use: Use, pair: readonly [Value, Value]) => Value): TableMethod {
+  return (use, { data }) =>
+    listOf(
+      use,
+      Array.from(data.entries.values(), (pair) => part(use, pair)),
+    );
+}
+
+export const TABLE_CHANGERS: Methods<Table> = new Map<string, TableMethod>([
+  ['set', add],
+  ['add', add],
+  ['delete', (use, { data }, [key]) => outcome(use, data.entries.delete(keyed(use, key)))],
+  [
+    'clear',
+    (_, { data }) => {
+      data.entries.clear();
+      return UNDEFINED;
+    },
+  ],
+]);
+
+export const TABLE_READERS: Methods<Table> = new Map<string, TableMethod>([
+  ['get', (use, { data }, [key]) => data.entries.get(keyed(use, key))?.[1] ?? UNDEFINED],
+  ['has', (use, { data }, [key]) => outcome(use, data.entries.has(keyed(use, key)))],
+  ['keys', listing((_, [key]) => key)],
+  ['values', listing((_, [, value]) => value)],
+  ['entries', listing((use, pair) => listOf(use, [...pair]))],
+  [
+    'forEach',
+    ({ m, region }, self, [callback = UNDEFINED]) => {
+      const shape = shapeOf(self);
+      const visits = (): unknown =>
+        inTurn([...self.data.entries.values()], ([key, value]) =>
+          m.invoke(callback, [value.and(shape), key.and(shape), self], region),
+        );
+      return after(m.looping(visits), () => UNDEFINED);
+    },
+  ],
+]);

@@ -1,0 +1,112 @@
+import { type DiffLine, type Question, question } from '../../guard/card.js';
+import { CLEAN, join, type Label, originsOf } from '../../kernel/label.js';
+import { readScript, type Script } from '../check/script.js';
+import { type Problem, problemText } from '../faults.js';
+import { askText, type Model, unfenced } from '../model.js';
+import { type Feedback, plannerPrompt } from '../prompts.js';
+import type { Context } from './checkpoint.js';
+import { forecast, forecastNotes } from './forecast.js';
+import type { Run } from './journal.js';
+import type { Forecast } from './types.js';
+
+type Task = NonNullable<Run['task']>;
+
+export interface Planning {
+  /** It is shown the request and the tools' signatures, and never a result. */
+  readonly planner: Model;
+  /** Whether to show the planner the questions that its program is likely to cause, once. The default is to. */
+  readonly reconsider?: boolean;
+}
+
+/** How often a planner may answer with a program that the check refuses. */
+const TRIES = 3;
+
+export function check({ tools, limits }: Pick<Context, 'tools' | 'limits'>, source: string): Script | Problem[] {
+  return readScript(source, new Set(tools.keys()), limits);
+}
+
+async function ask(
+  { tools, settings }: Context,
+  { planner }: Planning,
+  task: Task,
+  feedback?: Feedback,
+): Promise<string> {
+  const { signal, timeoutMs, maxRetries } = settings;
+  const prompt = plannerPrompt({ request: task.request, context: task.context, tools: [...tools.values()] }, feedback);
+  return unfenced(await askText(planner, prompt, { signal, timeoutMs, maxRetries }));
+}
+
+/** The first program that passes the check, or else the last. */
+async function checked(context: Context, planning: Planning, task: Task, first?: Feedback): Promise<string> {
+  let feedback = first;
+  for (let tried = 1; ; tried++) {
+    const source = await ask(context, planning, task, feedback);
+    const script = check(context, source);
+    if (!Array.isArray(script) || tried === TRIES) return source;
+    feedback = { source, stage: 'refused', notes: script.map(problemText) };
+  }
+}
+
+async function forecastOf(context: Context, source: string): Promise<Forecast[] | undefined> {
+  const script = check(context, source);
+  return Array.isArray(script) ? undefined : forecast(context.session, script, context.tools);
+}
+
+export async function plan(context: Context, planning: Planning, task: Task): Promise<string> {
+  const source = await checked(context, planning, task);
+  const first = planning.reconsider === false ? undefined : await forecastOf(context, source);
+  const notes = forecastNotes(first ?? []);
+  if (!first || notes.length === 0) return source;
+  const second = await ask(context, planning, task, { source, stage: 'asks', notes });
+  const next = await forecastOf(context, second);
+  // A program that asks less because it does less is no better.
+  const doesAsMuch = first.every(({ tool }) => next?.some((other) => other.tool === tool));
+  return next && doesAsMuch && forecastNotes(next).length < notes.length ? second : source;
+}
+
+/**
+ * The run with a new program. The planner learns only a closed code and a line, but untrusted data may have chosen
+ * those. So that data counts as having decided that the new program runs, and any step that it adds needs approval.
+ */
+export async function repair(
+  context: Context,
+  planning: Planning,
+  run: Run,
+  problem: Problem,
+  seen: Label,
+): Promise<Run> {
+  const task = run.task as Task;
+  const effects = new Set(
+    [...context.calls].filter(([key]) => context.journal.aims.has(key)).map(([, { tool }]) => tool),
+  );
+  const done = effects.size > 0 ? `Effects that have already run: ${[...effects].join(', ')}.` : 'No effect has run.';
+  const source = await checked(context, planning, task, {
+    source: run.source,
+    stage: 'failed',
+    notes: [problemText(problem), done],
+  });
+  const steps = async (text: string): Promise<string[]> =>
+    ((await forecastOf(context, text)) ?? []).map(({ step }) => step);
+  return {
+    ...run,
+    source,
+    steering: join(run.steering, { ...CLEAN, steered: originsOf(seen) }),
+    question: revision(await steps(run.source), await steps(source)),
+    task: { ...task, repairs: task.repairs - 1 },
+  };
+}
+
+function revision(before: readonly string[], after: readonly string[]): Question | undefined {
+  const left = [...before];
+  const lines = after.map((text): DiffLine => {
+    const at = left.findIndex((old) => old === text || old === `${text}, repeatedly`);
+    if (at >= 0) left.splice(at, 1);
+    return { change: at >= 0 ? 'same' : 'add', text };
+  });
+  if (lines.every(({ change }) => change === 'same')) return undefined;
+  const message = 'The program failed, and its repair has an effect that the first one did not.';
+  return question('plan', {
+    diff: [...left.map((text): DiffLine => ({ change: 'remove', text })), ...lines],
+    reasons: [{ code: 'off-plan', message, hint: 'Ask the user to approve the change.' }],
+  });
+}

@@ -1,0 +1,195 @@
+import { question } from '../../guard/card.js';
+import { digestOf } from '../../guard/digest.js';
+import { SekishoError } from '../../guard/errors.js';
+import type { Session } from '../../guard/session.js';
+import { CLEAN, chosenBy, isUntrusted, originsOf } from '../../kernel/label.js';
+import type { Script } from '../check/script.js';
+import { lineOf } from '../check/tree.js';
+import { tagOf } from '../engine/tag.js';
+import { Fault, type Problem } from '../faults.js';
+import { LIMITS } from '../limits.js';
+import { ModelError } from '../model.js';
+import type { Context } from './checkpoint.js';
+import { type Ending, execute } from './execute.js';
+import { forecast, toolsCalled } from './forecast.js';
+import { Journal, type Run } from './journal.js';
+import { check, type Planning, plan, repair } from './planner.js';
+import { knownTools, mayHaveEffect } from './tools.js';
+import type { Forecast, RunResult, RunSettings } from './types.js';
+
+export interface ProgramOptions extends RunSettings {
+  readonly source: string;
+  /**
+   * `trusted` is a person, or a model that has seen nothing untrusted. `session` is the session's own model: it is
+   * shown the value, and once it has read untrusted data, its program needs approval.
+   */
+  readonly author: 'trusted' | 'session';
+}
+
+export interface RequestOptions extends RunSettings, Planning {
+  /** The signed-in user's own words. */
+  readonly request: string;
+  /** Trusted facts for the planner, such as today's date. */
+  readonly context?: string;
+  /** How often a program that fails may be rewritten. The default is 2. */
+  readonly repairs?: number;
+}
+
+/** Errors that no other program would get past, or after which nothing more may run. */
+const FINAL = new Set(['outcome-unknown', 'no-reader']);
+
+/** Runs a program. If the same one is paused in this session, it goes on from there. */
+export async function runProgram(session: Session, options: ProgramOptions): Promise<RunResult> {
+  const { source, author } = options;
+  if (author !== 'trusted' && author !== 'session') throw new TypeError('The author must be "trusted" or "session".');
+  const origin = digestOf([author, source]);
+  const context = await open(session, options, origin);
+  const isShown = author === 'session';
+  context.journal.run ??= {
+    source,
+    origin,
+    isShown,
+    context: isShown ? (await session.standing()).label : CLEAN,
+    steering: CLEAN,
+  };
+  return drive(context);
+}
+
+/** Has a planner write a program for the request, runs it, and has it repaired if it fails. */
+export async function runRequest(session: Session, options: RequestOptions): Promise<RunResult> {
+  const task = { request: options.request, context: options.context, repairs: options.repairs ?? 2 };
+  const origin = digestOf(['planner', task.request]);
+  const context = await open(session, options, origin);
+  if (!context.journal.run) {
+    await session.request(task.request);
+    context.journal.run = { source: await plan(context, options, task), origin, task, context: CLEAN, steering: CLEAN };
+  }
+  return drive(context, options);
+}
+
+/** Goes on with a run that has paused or was interrupted, in any process. */
+export async function resumeProgram(
+  session: Session,
+  options: RunSettings & Partial<Planning> & { readonly id: string },
+): Promise<RunResult> {
+  const context = await open(session, options);
+  if (!context.journal.run)
+    throw new SekishoError('no-run', 'There is no such run to resume.', 'Check its id and the store.');
+  return drive(context, options.planner === undefined ? undefined : (options as Planning));
+}
+
+/** What is wrong with a program, or else which of its calls are likely to ask. Runs nothing. */
+export async function checkProgram(
+  session: Session,
+  options: Pick<ProgramOptions, 'source' | 'tools' | 'limits'>,
+): Promise<{ problems: Problem[]; forecast: Forecast[] }> {
+  const tools = knownTools(session, options.tools);
+  const script = check({ tools, limits: { ...LIMITS, ...options.limits } }, options.source);
+  return Array.isArray(script)
+    ? { problems: script, forecast: [] }
+    : { problems: [], forecast: await forecast(session, script, tools) };
+}
+
+async function open(session: Session, settings: RunSettings, origin?: string): Promise<Context> {
+  const journal = await Journal.open(session, settings.id ?? (origin as string));
+  if (origin && journal.run && journal.run.origin !== origin) {
+    throw new SekishoError('run-mismatch', 'That id belongs to another run.', 'Use a new id.');
+  }
+  const {
+    approver = session.defaults.approver,
+    waitMs = session.defaults.waitMs,
+    via = session.defaults.via,
+    signal,
+  } = settings;
+  const limits = { ...LIMITS, ...settings.limits };
+  return {
+    session,
+    settings,
+    journal,
+    limits,
+    asking: { approver, waitMs, via, signal },
+    tools: knownTools(session, settings.tools),
+    calls: new Map(),
+  };
+}
+
+async function drive(context: Context, planning?: Planning): Promise<RunResult> {
+  const { session, journal, calls } = context;
+  const ending = await untilFinal(context, planning).catch((error: unknown) => {
+    if (!(error instanceof ModelError)) throw error;
+    return {
+      status: 'failed',
+      label: CLEAN,
+      problems: [{ code: error.code, line: 1, message: error.message }],
+      isOpen: true,
+    } as const;
+  });
+  const { source, origin, isShown } = journal.run as Run;
+  const { isOpen = ending.status === 'paused', ...result } = ending as Ending & { isOpen?: boolean };
+  await (isOpen ? journal.save() : journal.finish(journal.id !== origin));
+  // Untrusted data may have chosen even a closed error code.
+  if (isShown && !isOpen && result.status !== 'refused')
+    await session.observe(result.status === 'done' ? result.label : chosenBy(result.label), 'program');
+  return {
+    cards: [],
+    problems: [],
+    ...result,
+    calls: [...calls.values()],
+    source,
+    id: isOpen ? journal.id : undefined,
+  };
+}
+
+async function untilFinal(context: Context, planning?: Planning): Promise<Ending> {
+  for (;;) {
+    const ending = await once(context);
+    const [run, problem] = [context.journal.run as Run, ending.problems?.[0]];
+    if (ending.status !== 'failed' || !planning || !run.task?.repairs || !problem || FINAL.has(problem.code))
+      return ending;
+    context.settings.onEvent?.({ type: 'repair', problem });
+    context.journal.run = await repair(context, planning, run, problem, ending.label);
+    await context.journal.save();
+  }
+}
+
+async function once(context: Context): Promise<Ending> {
+  const { session, journal, settings, tools, asking } = context;
+  const run = journal.run as Run;
+  const script = check(context, run.source);
+  if (Array.isArray(script)) return { status: 'refused', label: CLEAN, problems: script };
+  const unread = settings.reader ? undefined : unreadable(script);
+  if (unread) return { status: 'refused', label: CLEAN, problems: [unread] };
+  // Reading needs nobody's leave, so a program that only reads is not put to a person.
+  const needsApproval = isUntrusted(run.context) && toolsCalled(script, tools).some(mayHaveEffect);
+  settings.onEvent?.({
+    type: 'program',
+    source: run.source,
+    forecast: await forecast(session, script, tools, tagOf(run.steering)),
+  });
+  const asked = needsApproval ? wholeProgram(run) : run.question;
+  if (!asked) return execute(context, run, script);
+  const { status, card } = await session.confirm(asked, asking);
+  if (status === 'pending') return { status: 'paused', label: CLEAN, cards: [card] };
+  if (status === 'refused')
+    return {
+      status,
+      label: CLEAN,
+      problems: [{ code: 'refused', line: 1, message: new Fault('refused', undefined).message }],
+    };
+  journal.run = { ...run, context: CLEAN, question: undefined };
+  return execute(context, journal.run, script);
+}
+
+function unreadable({ names, source }: Script): Problem | undefined {
+  const [node] = [...names.globals].find(([, name]) => name === 'extract') ?? [];
+  return node && { code: 'no-reader', line: lineOf(source, node.start), message: new Fault('no-reader', node).message };
+}
+
+function wholeProgram({ source, context }: Run): ReturnType<typeof question> {
+  const origins = originsOf(context);
+  const message = `The program was written after untrusted input came from ${origins.join(', ')}.`;
+  return question('program', {
+    content: [{ field: 'program', text: source, origins }],
+    reasons: [{ code: 'intent', message, hint: 'Ask the user to read the program and approve it.' }],
+  });
+}
