@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError } from 'commander';
 import { createGuard } from '../config/create-guard.js';
 import type { Config } from '../config/load.js';
@@ -20,6 +21,8 @@ export function define(command: Command): void {
     .option('--bind <address>', 'with --http: the address to listen on', '127.0.0.1')
     .option('--session <id>', "on stdio: the host's id for this conversation")
     .action(async (options: Options) => {
+      // By default the heap may grow fourfold between collections, which a process that runs for weeks should not.
+      setFlagsFromString('--heap-growing-percent=30');
       const guard = await createGuard({ config: options.config });
       const { servers, file } = guard.config;
       if (Object.keys(servers).length === 0) {
