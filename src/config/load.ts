@@ -30,6 +30,10 @@ export function loadConfig(input: string | ConfigInput = findConfig(), root: str
   const { data } = parsed;
   const file = typeof input === 'string' ? resolve(input) : undefined;
   const folder = file ? dirname(file) : resolve(root);
+  if (data.log.retention !== undefined && !data.store) {
+    const message = "log.retention would also drop other projects' entries from the default store, which they share.";
+    throw new SekishoError('bad-config', `${source.where(['log', 'retention'])}: ${message}`, 'Set "store" as well.');
+  }
   const state = stateFolder();
   const named = data.store
     ? expandVariables(data.store, `${source.where(['store'])}: store`)

@@ -30,7 +30,8 @@ const CREDENTIAL_FILES = [
 
 /** Agent config, hooks, CI files, `.git` and shell profiles, which `trust.targets` never covers. */
 export function isGuardedPath(path: string): boolean {
-  const plain = plainForm(path);
+  // Claude Code keeps whole checkouts of the project in its own folder.
+  const plain = plainForm(path).replace(/\/\.claude\/worktrees\/[^/]+(?=\/)/, '');
   return plain.split('/').some((name) => GUARDED.has(name)) || GUARDED_FOLDERS.test(plain);
 }
 
@@ -42,8 +43,5 @@ export function isCredentialPath(path: string): boolean {
 
 // Windows ignores a stream name and trailing dots and spaces.
 function plainForm(path: string): string {
-  return foldPath(path)
-    .split(/[\\/]/)
-    .map((name) => name.replace(/:.*/s, '').replace(/(?<![. ])[. ]+$/, ''))
-    .join('/');
+  return foldPath(path).replaceAll('\\', '/').replace(/:[^/]*/g, '').replace(/(?<![. ])[. ]+(?=\/|$)/g, '');
 }
