@@ -99,7 +99,7 @@ test("a principal can use neither another's transport session nor tools that are
   expect(
     (await post(url, { authorization: 'Bearer bob-token', 'mcp-session-id': ann.transport.sessionId })).statusCode,
   ).toBe(404);
-  expect((await bob.names()).slice(0, 2)).toEqual(['echo', 'declare_plan']);
+  expect(await bob.names()).toEqual(['echo', 'declare_plan', 'run_program']);
   expect((await bob.call('read_crm')).rule).toBe('not-your-tool');
   expect([(await bob.client.listResources()).resources, (await bob.client.listPrompts()).prompts]).toEqual([[], []]);
   await expect(bob.client.readResource({ uri: 'mock://readme' })).rejects.toThrow();

@@ -8,6 +8,7 @@ import { lastServerOf, type Offer } from '../offer.js';
 import type { ServerTool } from '../tool.js';
 import { DECLARE_PLAN, declarePlan } from './declare-plan.js';
 import { invalid, passedOn, refusalResult, rejectCursor, textResult } from './results.js';
+import { RUN_PROGRAM, runProgram } from './run-program.js';
 
 export function serveTools(connection: Connection): void {
   const { gateway, server } = connection;
@@ -15,13 +16,16 @@ export function serveTools(connection: Connection): void {
   server.setRequestHandler('tools/list', async ({ params }, ctx) => {
     rejectCursor(params);
     const tools = await visibleTools(gateway, await connection.session(ctx), await gateway.freshOffers());
-    return { tools: [...tools.map(({ tool, definition }): Tool => ({ ...definition, name: tool })), DECLARE_PLAN] };
+    return {
+      tools: [...tools.map(({ tool, definition }): Tool => ({ ...definition, name: tool })), DECLARE_PLAN, RUN_PROGRAM],
+    };
   });
 
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: args = {} } }, ctx) => {
     try {
       return await connection.serve(ctx, { name, args }, async (turn) => {
         if (name === DECLARE_PLAN.name) return declarePlan(gateway, turn, args, () => toolsOf(gateway, turn));
+        if (name === RUN_PROGRAM.name) return runProgram(gateway, turn, args, await toolsOf(gateway, turn));
         return callTool(connection, turn, name, args);
       });
     } catch (error) {
