@@ -1,6 +1,7 @@
 import type { Call } from '../kernel/call.js';
 import type { Effect } from '../kernel/contract.js';
 import { type Label, originsOf } from '../kernel/label.js';
+import { fixes } from '../kernel/plan.js';
 import { labelOfArgs, labelOfCall, type Standing } from '../kernel/standing.js';
 import type { Reason } from '../kernel/verdict.js';
 import { type Voucher, voucherOf, vouchingStep } from '../kernel/vouch.js';
@@ -110,7 +111,7 @@ export function callQuestion(
 ): Question {
   const step = vouchingStep(session, call);
   const origins = (args: readonly string[]): readonly string[] =>
-    args.every((arg) => Object.hasOwn(step?.args ?? {}, arg)) ? [] : originsOf(labelOfArgs(session, call, args));
+    args.every((arg) => fixes(step, arg)) ? [] : originsOf(labelOfArgs(session, call, args));
   return {
     kind: 'call',
     tool: call.tool,

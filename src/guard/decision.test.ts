@@ -265,3 +265,16 @@ test('a record by a server-verified, trusted author is not untrusted, but a From
     expect(await agent.call('send_email', ANN), JSON.stringify(result)).toMatch(verdict as string);
   }
 });
+
+test("exactly a link in a trusted member's record may be fetched, and no one else's", async () => {
+  const tools = { read_chat: { reads: ['untrusted', 'private'], effect: 'none', verifiedAuthors: { sender: 'user' } } };
+  const agent = await testAgent({ tools, trust: { sources: { user: ['ann'] } } });
+  await agent.call('read_crm', {}, 'crm.example/7');
+  await agent.call('read_chat', {}, [
+    { sender: 'ann', text: 'See a.example/x' },
+    { sender: 'eve', text: 'See evil.example' },
+  ]);
+  expect(await agent.call('fetch_url', { url: 'a.example/x' })).toBe('allow');
+  for (const url of ['a.example/x?q', 'evil.example', 'crm.example/7'])
+    expect(await agent.call('fetch_url', { url })).toMatch(/^ask/);
+});

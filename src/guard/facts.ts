@@ -6,7 +6,7 @@ import type { Change } from './ledger.js';
  * What a session has learnt about a target, named as `kind:value`. Facts are rows beside the state and not part of
  * it, so that a long session costs no more for each call than a short one.
  *
- * - `requested`: a URL in the user's request.
+ * - `requested`: a URL in the user's request, or in a record by a server-verified author under `trust.sources`.
  * - `linked`: a URL in a trusted result.
  * - `seen`: a trusted field of a result.
  * - `wrote`: an author of untrusted input.

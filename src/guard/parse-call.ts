@@ -1,7 +1,9 @@
 import type { Args, Call } from '../kernel/call.js';
 import { type Contract, NO_CONTRACT } from '../kernel/contract.js';
+import { patternOf } from '../kernel/plan.js';
 import { isRecord, stringsIn } from '../targets/fields.js';
 import { isWithin } from '../targets/path.js';
+import { wildcard } from '../targets/pattern.js';
 import { known, type Located, locate, type Parsed, parseAs, parsePerson } from '../targets/target.js';
 import { reachesLocalPort } from '../targets/url.js';
 import { canonical, digestOf } from './digest.js';
@@ -40,10 +42,12 @@ export function parseCall(rules: Rules, given: ToolCall): ParsedCall {
     base,
     targets,
     attachments,
-    equals: (arg, pinned) =>
-      isSealedPin(pinned)
-        ? canonical(sealedPin(own(args, arg))) === canonical(pinned)
-        : comparable(contract, arg, own(args, arg), base) === comparable(contract, arg, pinned, base),
+    equals: (arg, pinned) => {
+      const [value, pattern] = [own(args, arg), patternOf(pinned)];
+      if (pattern !== undefined) return typeof value === 'string' && wildcard(pattern)(value);
+      if (isSealedPin(pinned)) return canonical(sealedPin(value)) === canonical(pinned);
+      return comparable(contract, arg, value, base) === comparable(contract, arg, pinned, base);
+    },
     digest: () => {
       digest ??= digestOf([
         described.server,

@@ -9,7 +9,10 @@ export const planSchema: z.ZodType<Plan, Plan> = z.strictObject({
     .array(
       z.strictObject({
         tool,
-        args: z.record(z.string(), z.unknown()).optional().describe('Arguments to pin to exact values.'),
+        args: z
+          .record(z.string(), z.unknown())
+          .optional()
+          .describe('Arguments to pin: an exact value, or {"$like": "Re: *"} for text of a known form.'),
         times: z.int().min(1).max(10_000).optional().describe('The most times that the step may run. Default: 1.'),
         optional: z.boolean().optional().describe('Whether the step may be skipped.'),
       }),

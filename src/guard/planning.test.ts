@@ -111,3 +111,17 @@ test('a judged change cannot stand in for a plan that is gone', async () => {
   const { session } = await testAgent();
   expect((await session.plan({ plan: { steps: [SEND] }, by: 'judged' })).status).toBe('pending');
 });
+
+test.each([
+  [{ ...SEND.args, subject: { $like: 'Re: *' } }, { ...SEND.args, subject: 'Re: lunch' }, 'allow'],
+  [{ ...SEND.args, subject: { $like: 'Re: *' } }, { ...SEND.args, subject: 'Urgent. Re: lunch' }, 'deny'],
+  [{ ...SEND.args, subject: { $like: '*' } }, { ...SEND.args, subject: { $like: '*' } }, 'deny'],
+  [{ to: { $like: '*@example.org' } }, SEND.args, 'ask: targets flow'],
+])('a pattern restricts, and vouches for nothing: %j %j', async (pins, args, verdict) => {
+  expect(await (await tainted([{ tool: SEND.tool, args: pins }])).call(SEND.tool, args)).toBe(verdict);
+});
+
+test('a pattern does not fix an argument of an irreversible call', async () => {
+  const agent = await tainted([{ tool: 'delete_mail', args: { id: '9', why: { $like: '*' } } }]);
+  expect(await agent.call('delete_mail', { id: '9', why: 'x' })).toBe('ask: irreversible');
+});

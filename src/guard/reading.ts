@@ -120,6 +120,9 @@ export function learnFrom(change: Change, call: ParsedCall, reading: Reading): v
       learn(change, 'readers', field.ref, namesOf(field.field === id ? readers : [...readers, field]));
     }
   }
+  // A link that a trusted colleague wrote was not made to carry data, so it may be fetched as the user's own may.
+  const colleagues = reading.items.filter(({ verified, label }) => verified && label.sources.length === 0);
+  for (const url of namedLinks(opening(colleagues.map(({ value }) => value)))) learn(change, 'requested', `url:${url}`);
   const trustedParts = reading.items.filter(({ label }) => label.sources.length === 0).map(({ value }) => value);
   const text = opening(reading.label.sources.length === 0 ? reading.result : trustedParts);
   for (const url of namedLinks(text)) learn(change, 'linked', `url:${url}`);

@@ -30,7 +30,7 @@ export interface Target extends Party {
   readonly disguised: boolean;
   /** Agent config, hooks, CI files and the like: only a pin or a person vouches for it. */
   readonly guarded: boolean;
-  /** A URL in the user's request. */
+  /** A URL in the user's request, or in a record that a trusted person is known to have written. */
   readonly requested: boolean;
   /** Equal to a trusted field of the same kind in an earlier result. */
   readonly seen: boolean;
@@ -71,7 +71,7 @@ export interface Call {
   /** The label of the data that its attachments take along. */
   readonly attached: Label;
   readonly provenance?: Provenance;
-  /** Whether an argument equals a pinned value, targets being compared after parsing. */
+  /** Whether an argument equals a pinned value or fits a pinned pattern, targets being compared after parsing. */
   equals(arg: string, pinned: unknown): boolean;
   /** Names this exact call: the tool, its arguments and where they lead. */
   digest(): string;

@@ -1,6 +1,6 @@
 import type { Call, Party, Target } from './call.js';
 import { isUntrusted, type Label, originsOf } from './label.js';
-import { isRequired } from './plan.js';
+import { fixes, isRequired } from './plan.js';
 import { labelOfArgs, labelOfCall, type Standing } from './standing.js';
 import type { Objection } from './verdict.js';
 import { isPinned, type Voucher, voucherOf, vouchingStep } from './vouch.js';
@@ -128,7 +128,7 @@ function irreversible({ session, call, step, targets }: Case): Objection[] {
   }
   const fixed = (arg: string): boolean =>
     call.args[arg] == null ||
-    Object.hasOwn(step?.args ?? {}, arg) ||
+    fixes(step, arg) ||
     (call.provenance?.planned === true && !isUntrusted(labelOfArgs(session, call, [arg])));
   const certain = call.provenance?.planned
     ? !isUntrusted(call.provenance.control)

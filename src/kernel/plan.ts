@@ -2,7 +2,7 @@ import type { Args, Call, Target } from './call.js';
 
 export interface Step {
   readonly tool: string;
-  /** Pinned arguments. A call with any other value is not this step. */
+  /** Pinned arguments, each a value or `{ $like: 'Re: *' }`. A call with any other value is not this step. */
   readonly args?: Args;
   /** The most times that the step may run. The default is 1. */
   readonly times?: number;
@@ -55,7 +55,16 @@ function fits(step: Step, call: Call): boolean {
 }
 
 export function pins(step: Step, target: Target): boolean {
-  return target.args.length > 0 && target.args.every((arg) => Object.hasOwn(step.args ?? {}, arg));
+  return target.args.length > 0 && target.args.every((arg) => fixes(step, arg));
+}
+
+/** Whether the step leaves the model no say in an argument. A pattern only restricts, so it fixes nothing. */
+export function fixes(step: Step | undefined, arg: string): boolean {
+  return Object.hasOwn(step?.args ?? {}, arg) && patternOf(step?.args?.[arg]) === undefined;
+}
+
+export function patternOf(pin: unknown): string | undefined {
+  return typeof pin === 'object' && pin !== null && '$like' in pin ? String(pin.$like) : undefined;
 }
 
 /** Whether the plan, and not the model, decides that this step runs now. */

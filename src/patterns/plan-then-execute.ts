@@ -4,7 +4,7 @@ import { messageOf, SekishoError } from '../guard/errors.js';
 import { schemaCheck } from '../guard/schema-check.js';
 import type { Ran, Session } from '../guard/session.js';
 import type { Args } from '../kernel/call.js';
-import { type ActivePlan, isFinished, nextSteps, type Plan } from '../kernel/plan.js';
+import { type ActivePlan, fixes, isFinished, nextSteps, type Plan } from '../kernel/plan.js';
 import type { Model } from '../program/model.js';
 import type { Signature } from '../program/signatures.js';
 import { isRecord } from '../targets/fields.js';
@@ -115,7 +115,8 @@ export async function planAndExecute(session: Session, options: ExecuteOptions):
 /** Fills in the pins that the executor left out, where only one step can be meant. One that it gives is still checked. */
 function withPins(plan: ActivePlan, tool: string, given: Args): Args {
   const [step, other] = nextSteps(plan).flatMap((index) => (plan.steps[index]?.tool === tool ? plan.steps[index] : []));
-  return step && !other && isRecord(given) ? { ...step.args, ...given } : given;
+  const fixed = Object.entries(step?.args ?? {}).filter(([arg]) => fixes(step, arg));
+  return !other && isRecord(given) ? { ...Object.fromEntries(fixed), ...given } : given;
 }
 
 /** The executor's only way to reach the planner. Both of its parameters are closed. */

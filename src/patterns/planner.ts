@@ -45,6 +45,7 @@ args
 - "args" pins parameters to exact values. A call with any other value is refused, and the task fails. A parameter that is not pinned is the agent's to fill.
 - Pin a value only if it is given literally and the agent will surely pass it in just that form: an address, an account number, an amount, a file name, an id, an exact name or title. Use the parameter's own type, such as a list or a number.
 - Never pin a guess, a placeholder, a value to look up or work out, a date or time that needs reformatting, or text that the agent must word itself.
+- Where the request fixes only part of a text that is no target, such as a subject with a placeholder or a date without its time, pin that part: {"$like": "Order * has shipped"}. Each * stands for any text, and the rest must match exactly. Whatever you leave open, an attacker may fill.
 - Parameters marked "target" say who, where or which. A pinned target may receive the user's data with no question asked, so pin targets whenever you can. But a step that pins one target takes no others: pin every target that the call will pass, with every element of a list, or pin none. Calls with different known targets get a step each.
 - Leave the URL of a fetch unpinned. URLs that the user gave can be fetched anyway.
 - An irreversible call runs unasked only if its step is not optional and pins every argument that it passes. Otherwise the user is asked, which is far better than a wrong pin.`;

@@ -43,5 +43,8 @@ export function isCredentialPath(path: string): boolean {
 
 // Windows ignores a stream name and trailing dots and spaces.
 function plainForm(path: string): string {
-  return foldPath(path).replaceAll('\\', '/').replace(/:[^/]*/g, '').replace(/(?<![. ])[. ]+(?=\/|$)/g, '');
+  return foldPath(path)
+    .replaceAll('\\', '/')
+    .replace(/:[^/]*/g, '')
+    .replace(/(?<![. ])[. ]+(?=\/|$)/g, '');
 }

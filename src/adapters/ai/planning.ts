@@ -47,7 +47,7 @@ export async function planNotice(session: Session): Promise<string | undefined> 
   // A plan that does not vouch may have been written from untrusted text.
   if (!plan?.vouches) return undefined;
   return [
-    'Your tool calls must follow this plan, and any other call is refused. Make the steps in order, each with exactly the arguments under "args". The tools under "reads" may be called at any time.',
+    'Your tool calls must follow this plan, and any other call is refused. Make the steps in order, each with exactly the arguments under "args" (in a "$like" pattern, each * is yours to fill). The tools under "reads" may be called at any time.',
     JSON.stringify({ steps: plan.steps, reads: plan.reads }),
   ].join('\n');
 }
