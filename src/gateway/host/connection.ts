@@ -14,13 +14,14 @@ import { SekishoError } from '../../guard/errors.js';
 import { handOver, takeOver } from '../../guard/handover.js';
 import type { Session } from '../../guard/session.js';
 import type { Args } from '../../kernel/call.js';
+import { isRecord } from '../../targets/fields.js';
 import type { Gateway } from '../gateway.js';
 import type { Principal } from '../principal.js';
 import type { Caller } from '../upstream/caller.js';
 import { Dialogs } from './dialogs.js';
 import type { Line } from './parking.js';
 import { listOf, promptFor, recordReply } from './prompt.js';
-import { callerFor, ignore, relayed } from './relay.js';
+import { callerFor, relayed } from './relay.js';
 
 /** The `_meta` key by which a host names the conversation. Hosts write `_meta`; models write only arguments. */
 const CONVERSATION = 'sekisho/session';
@@ -121,7 +122,10 @@ export class Connection {
       asking: { approver: capabilities.elicitation && approver, signal: line.signal },
       caller: (server) => callerFor(server, session.id, ctx, line, capabilities),
     });
-    await result.catch(ignore);
+    const isRefused = await result.then(
+      (value) => isRecord(value) && value.isError === true,
+      () => true,
+    );
     // Only now, so that the call which the old context wrote is never decided on the fresh label.
     if (wantsFresh && !isHooked) {
       await guard.reset(session.id, { user: session.user, via: 'elicitation' });
@@ -131,7 +135,8 @@ export class Connection {
         'Stop, and wait for their next request.',
       );
     }
-    if (!unasked) return result;
+    // An answer from elsewhere may have let the work go on, and then its result must not be lost.
+    if (!unasked || !isRefused || !(await guard.approvals.find(unasked.id))) return result;
     // The host repeats the request without its hook.
     if (isHooked) await handOver(guard, session, name, args);
     const cards = await listOf(guard, unasked);

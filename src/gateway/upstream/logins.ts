@@ -15,7 +15,7 @@ import { SekishoError } from '../../guard/errors.js';
 import type { Launch } from './launch.js';
 
 /** What one sign-in to a remote server leaves behind. */
-export interface Login {
+interface Login {
   redirectUrl: string;
   discovery?: OAuthDiscoveryState;
   client?: StoredOAuthClientInformation;
