@@ -26,6 +26,9 @@ interface TextOptions extends ModelOptions {
 
 const TIMEOUT_MS = 120_000;
 
+/** Loaded late: a program that reads nothing with a model should not wait for it. */
+let sdk: Promise<typeof import('ai')> | undefined;
+
 const FAULTS = {
   'model-malformed': ["The model's answer does not have the shape that was asked for.", 'Try again.'],
   'model-refused': ['The model refused to answer.', 'Reword the request, or use another model.'],
@@ -116,8 +119,8 @@ async function generate(
   abortSignal: AbortSignal,
   { maxRetries, schema }: TextOptions,
 ): Promise<string> {
-  // Loaded late: a program that reads nothing with a model should not wait for the SDK.
-  const { generateText, jsonSchema, Output } = await import('ai');
+  sdk ??= import('ai');
+  const { generateText, jsonSchema, Output } = await sdk;
   const { text, finishReason } = await generateText({
     model,
     system,

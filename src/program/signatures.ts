@@ -55,7 +55,7 @@ export function printType(schema: unknown, marks: readonly Mark[] = []): string 
 }
 
 function typeOf(schema: unknown, outer: Place): string {
-  if (!isRecord(schema) || outer.depth > MAX_DEPTH || outer.left.nodes-- <= 0) return 'unknown';
+  if (!isRecord(schema) || outer.left.nodes-- <= 0 || outer.depth > MAX_DEPTH) return 'unknown';
   const place = { ...outer, depth: outer.depth + 1 };
   const each = (list: unknown[], by: string): string => [...new Set(list.map((it) => typeOf(it, place)))].join(by);
   const options = schema.anyOf ?? schema.oneOf;

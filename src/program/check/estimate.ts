@@ -1,6 +1,6 @@
 import type { AnyNode, CallExpression, Node, Pattern } from 'acorn';
 import { PLAIN, type Tag } from '../engine/tag.js';
-import { CHANGING } from '../library/methods.js';
+import { CHANGING } from '../library/flows.js';
 import { definitionOf } from './constants.js';
 import type { Script } from './script.js';
 import { changedBy, childrenOf, type FunctionNode, isFunction, keyName, targetsOf } from './tree.js';

@@ -1,5 +1,6 @@
 import type { AnyNode, Node } from 'acorn';
-import type { Aliases } from './aliases.js';
+import type { Action } from './aliases.js';
+import type { Budget } from './made.js';
 import type { Names } from './names.js';
 import { isFunction } from './tree.js';
 
@@ -17,22 +18,23 @@ const NOTHING: Reach = { nodes: new Set(), throws: false, waits: false };
 
 /** Says what depends on each choice in a program. */
 export class Regions {
-  readonly #actions = new Map<Node, Node[]>();
+  readonly #byOwner = new Map<Node, Node[]>();
   readonly #after = new Map<Node, Reach>();
 
   constructor(
     private readonly names: Names,
-    private readonly aliases: Aliases,
+    private readonly actions: ReadonlyMap<Node, Action>,
+    private readonly budget: Budget,
   ) {
-    for (const [node, { owner }] of aliases.actions) {
-      if (!this.#actions.has(owner)) this.#actions.set(owner, []);
-      this.#actions.get(owner)?.push(node);
+    for (const [node, { owner }] of actions) {
+      if (!this.#byOwner.has(owner)) this.#byOwner.set(owner, []);
+      this.#byOwner.get(owner)?.push(node);
     }
   }
 
   /** What one call or assignment may do, leaving aside its operands. */
   of(node: Node): Reach {
-    return this.aliases.actions.has(node) ? this.#reach([node]) : NOTHING;
+    return this.actions.has(node) ? this.#reach([node]) : NOTHING;
   }
 
   /** What the node may do, and all the code that a jump inside it may skip. */
@@ -48,14 +50,14 @@ export class Regions {
     const holds = (each: Node): boolean => each.start >= start && each.end <= end;
     for (let length = 0; this.names.left.has(node) && length < end - start; ) {
       length = end - start;
-      this.aliases.spend(this.names.jumps.size);
+      this.budget.spend(this.names.jumps.size);
       for (const [each, jump] of this.names.jumps) {
         if (jump.owner === owner && holds(each))
           [start, end] = [Math.min(start, jump.from), Math.max(end, jump.target.end)];
       }
     }
-    const actions = this.#actions.get(owner) ?? [];
-    this.aliases.spend(actions.length >> 3);
+    const actions = this.#byOwner.get(owner) ?? [];
+    this.budget.spend(actions.length >> 3);
     return actions.filter(holds);
   }
 
@@ -70,12 +72,12 @@ export class Regions {
       const called = this.names.globals.get((node as { callee?: Node }).callee as Node) ?? '';
       throws ||= node.type === 'ThrowStatement' && !isCaught;
       waits ||= called === 'extract' || called.startsWith('tools.');
-      for (const touched of this.aliases.actions.get(node)?.touches ?? []) {
-        this.aliases.spend(1);
+      for (const touched of this.actions.get(node)?.touches ?? []) {
+        this.budget.spend(1);
         if (isCaught ? nodes.has(touched) : escaping.has(touched)) continue;
         nodes.add(touched);
         if (!isCaught) escaping.add(touched);
-        for (const inner of this.#actions.get(touched) ?? []) pending.push({ node: inner, isCaught });
+        for (const inner of this.#byOwner.get(touched) ?? []) pending.push({ node: inner, isCaught });
       }
     }
     return { nodes, throws, waits };
@@ -91,7 +93,7 @@ export class Regions {
     const path: Node[] = [];
     for (let at = this.names.parents.get(node); at; at = isFunction(at) ? undefined : this.names.parents.get(at))
       path.push(at);
-    this.aliases.spend(1 + (path.length >> 3));
+    this.budget.spend(1 + (path.length >> 3));
     return path;
   }
 }

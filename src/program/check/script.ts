@@ -1,7 +1,9 @@
 import { type CallExpression, type Node, type Program, parse } from 'acorn';
 import type { Problem } from '../faults.js';
+import { CANNOT_WAIT } from '../library/flows.js';
 import type { Limits } from '../limits.js';
-import { Aliases, TooComplex } from './aliases.js';
+import { actionsOf } from './aliases.js';
+import { Budget, TooComplex } from './made.js';
 import { Names } from './names.js';
 import { Regions } from './regions.js';
 import { type Objection, objectionsTo } from './subset.js';
@@ -16,9 +18,6 @@ export interface Script {
 }
 
 const MAX_PROBLEMS = 10;
-
-/** These run their callbacks inside the host's own loop, which cannot wait. */
-const CANNOT_WAIT = new Set(['sort', 'toSorted', 'replace', 'replaceAll']);
 
 export const TOO_COMPLEX = 'The program passes too many values around to be checked. Make it shorter.';
 
@@ -38,9 +37,10 @@ export function readScript(source: string, tools: ReadonlySet<string>, limits: L
   const objections = objectionsTo(names, tools);
   if (objections.length > 0) return problems(objections);
   try {
-    const aliases = new Aliases(tree, names);
-    const regions = new Regions(names, aliases);
-    const waiting = [...aliases.actions.keys()].filter((node) => cannotWait(node) && regions.of(node).waits);
+    const budget = new Budget();
+    const actions = actionsOf(tree, names, budget);
+    const regions = new Regions(names, actions, budget);
+    const waiting = [...actions.keys()].filter((node) => cannotWait(node) && regions.of(node).waits);
     const message = 'This callback cannot call a tool or extract. Make the calls first, in a loop.';
     return waiting.length > 0
       ? problems(waiting.map((node) => ({ code: 'unsupported', node, message })))

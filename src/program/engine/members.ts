@@ -3,7 +3,7 @@ import { listOf, textOf } from './convert.js';
 import type { Machine, Region } from './machine.js';
 import { ITEM_SIZE } from './meter.js';
 import type { Tag } from './tag.js';
-import { Box, Dict, List, Regex, shapeOf, Table, UNDEFINED, Value } from './value.js';
+import { type Box, Dict, List, Regex, shapeOf, Table, UNDEFINED, Value } from './value.js';
 
 export type Key = Value<string | number>;
 
@@ -62,7 +62,8 @@ export function deleteMember(m: Machine, holder: Value, key: Key, region: Region
 
 function changing(m: Machine, { data, tag }: Value, key: Tag, region: Region): Box {
   m.sway(tag.and(key), region);
-  if (!(data instanceof Box)) return m.fail(data === null || data === undefined ? 'no-value' : 'bad-value');
+  const canChange = data instanceof Dict || data instanceof List || (data instanceof Regex && data.flags.includes('g'));
+  if (!canChange) return m.fail(data === null || data === undefined ? 'no-value' : 'bad-value');
   m.reach(data, region);
   return data;
 }

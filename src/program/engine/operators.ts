@@ -33,7 +33,12 @@ const BINARY = new Map<string, (left: number, right: number) => Data>([
 
 export function binary(use: Pick<Use, 'm' | 'site'>, name: string): Operator {
   const { m } = use;
-  if (name === 'in') return (key, holder) => hasMember(m, holder, keyOf(m, key));
+  if (name === 'in') {
+    return (key, holder) => {
+      const found = hasMember(m, holder, keyOf(m, key));
+      return holder.data instanceof Box ? found : m.fail('bad-value');
+    };
+  }
   const apply = BINARY.get(name) as (left: Data, right: Data) => Data;
   const [isSum, isStrict, isLoose] = [name === '+', /^[=!]==$/.test(name), /^[=!]=$/.test(name)];
   return (left, right) => {

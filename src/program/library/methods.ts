@@ -37,19 +37,6 @@ export const METHOD_NAMES: ReadonlySet<string> = new Set(
   [TEXT_METHODS, LIST, DATE, TABLE, NUMBER, DICT, REGEX_METHODS].flatMap((methods) => [...methods.keys()]),
 );
 
-/** The methods that may change the value that they are called on. */
-export const CHANGING: ReadonlySet<string> = new Set([
-  ...[LIST_CHANGERS, DATE_CHANGERS, TABLE_CHANGERS].flatMap((methods) => [...methods.keys()]),
-  ...words('exec test'),
-]);
-
-/** The functions and methods that never give back a box that already exists. Any other is taken to. */
-export const FRESH: ReadonlySet<string> = new Set(
-  words(`map filter flat flatMap slice concat toSorted toReversed toSpliced with keys values entries join split
-  match matchAll exec push includes has some every Array Array.from Array.of Object.keys Object.values Object.entries
-  Object.fromEntries Object.groupBy structuredClone String Number JSON.stringify`),
-);
-
 export function methodOf(data: Data, name: string): Method | undefined {
   return methodsOf(data)?.get(name) as Method | undefined;
 }

@@ -1,7 +1,7 @@
 import { awaitAnswer } from '../../guard/asking.js';
 import type { Card } from '../../guard/card.js';
 import { CLEAN } from '../../kernel/label.js';
-import { TooComplex } from '../check/aliases.js';
+import { TooComplex } from '../check/made.js';
 import { type Script, TOO_COMPLEX } from '../check/script.js';
 import { lineOf } from '../check/tree.js';
 import { evaluate } from '../engine/evaluate.js';

@@ -1,0 +1,71 @@
+// A filter, a concatenation and a sum over a tool's records. Both sides parse the source in every round. Sekisho also
+// checks it, decides and logs the call and labels every value; sval is handed the records and tracks nothing.
+import { deepStrictEqual } from 'node:assert';
+import { execFileSync } from 'node:child_process';
+import { createGuard } from 'sekisho';
+import { runProgram } from 'sekisho/program';
+import Sval from 'sval';
+import { type Row, race } from './measure.js';
+
+const WORK = `
+const bills = mails.filter((mail) => mail.subject.includes('Invoice') && mail.amount > 10);
+let text = '';
+let total = 0;
+for (const bill of bills) {
+  text += \`\${bill.from}: \${bill.subject}\\n\`;
+  total += bill.amount;
+}
+const result = { length: text.length, total };`;
+
+async function jobsFor(count: number): Promise<Record<'sekisho' | 'sval', () => unknown>> {
+  const mails = Array.from({ length: count }, (_, id) => ({
+    id: String(id),
+    from: `sender${id % 50}@example.org`,
+    subject: `${id % 2 ? 'Invoice' : 'Notes'} ${id}`,
+    amount: id % 100,
+  }));
+  const guard = await createGuard({
+    config: { store: 'memory', tools: { read_inbox: { reads: ['untrusted', 'private'], effect: 'none' } } },
+  });
+  const session = await guard.open();
+  const source = `const mails = await tools.read_inbox({});${WORK}\nreturn result;`;
+  const tools = [{ name: 'read_inbox', execute: () => mails }];
+  return {
+    sekisho: async () => (await runProgram(session, { source, tools, author: 'trusted' })).value,
+    sval: () => {
+      const interpreter = new Sval({ sandBox: true });
+      interpreter.import({ mails });
+      interpreter.run(`${WORK}\nexports.result = result;`);
+      return interpreter.exports.result;
+    },
+  };
+}
+
+/** How far one run raises the resident memory of a fresh process, in MB. */
+function added(name: string, count: number): number {
+  const args = [...process.execArgv, import.meta.filename, name, String(count)];
+  return Number(execFileSync(process.execPath, args, { encoding: 'utf8' }));
+}
+
+export async function run(): Promise<Row[]> {
+  const rows: Row[] = [];
+  const what = (count: number): string => `Program over ${count.toLocaleString('en')} records`;
+  for (const count of [100, 1000, 10_000, 100_000]) {
+    const jobs = await jobsFor(count);
+    deepStrictEqual(await jobs.sekisho(), jobs.sval());
+    const { sekisho, sval } = await race(jobs, Math.max(9, 100_000 / count));
+    rows.push({ what: what(count), unit: 'ms', sekisho, peer: { name: 'sval', value: sval }, target: 0.5 });
+  }
+  for (const count of [10_000, 100_000]) {
+    const peer = { name: 'sval', value: added('sval', count) };
+    rows.push({ what: `${what(count)}, added memory`, unit: 'MB', sekisho: added('sekisho', count), peer });
+  }
+  return rows;
+}
+
+if (process.argv[1] === import.meta.filename) {
+  const jobs = await jobsFor(Number(process.argv[3]));
+  const before = process.memoryUsage.rss();
+  await jobs[process.argv[2] as 'sekisho' | 'sval']();
+  console.log((process.memoryUsage.rss() - before) / 2 ** 20);
+}
