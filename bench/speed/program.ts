@@ -12,7 +12,7 @@ const bills = mails.filter((mail) => mail.subject.includes('Invoice') && mail.am
 let text = '';
 let total = 0;
 for (const bill of bills) {
-  text += \`\${bill.from}: \${bill.subject}\\n\`;
+  text += \`\${bill.from}: \${bill.subject}; \`;
   total += bill.amount;
 }
 const result = { length: text.length, total };`;

@@ -50,7 +50,7 @@ const FORMS = {
     | #L.sort((x, y) => x - y) | #L.toSorted() | #L.concat(#L).slice(-4) | Object.values(#O) | [...#M.values()] | (l2 = #L) | #L.reverse()
     | [#L, #L].at(#N % 2) | [[#L]].flat()[0] | [...new Set(#L)] | #L.splice(#N, 1) | Object.values({ a: #L })[0] | new Map([[1, #L]]).get(1)
     | [#L].find(Boolean) | [#L].reduce((_, x) => x, []) | (([x]) => x)([#L]) | structuredClone(#L) | #L.flatMap((x) => (#B ? [x] : []))
-    | Array.from(#L, (x) => x + #N) | [...new Map([[1, #L]])][0][1] | ((...all) => all[0])(#L) | (({ ...rest }) => rest.a)({ a: #L })
+    | Array.from(#L.slice(), (x) => x + #N) | [...new Map([[1, #L]])][0][1] | ((...all) => all[0])(#L) | (({ ...rest }) => rest.a)({ a: #L })
     | Object.fromEntries([['a', #L]]).a | Object.assign({}, { a: #L }).a | [#L].map((x) => x)[0] | nest.at(-1) | #L.fill(#N, #N)`,
   O: `#I.record | (#B ? #O : #O) | ({ ...#O, a: #N }) | ({ a: #N, ...#O }) | ({ [#S]: #N, b: #N }) | Object.assign(#O, #O)
     | Object.fromEntries(#M) | (({ a, ...rest }) => rest)(#O)`,
