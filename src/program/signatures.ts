@@ -28,10 +28,21 @@ const MAX_DESCRIPTION = 1000;
 
 /** The tools as TypeScript-like declarations, with each one's effect, targets and trusted result fields. */
 export function printSignatures(tools: readonly Signature[]): string {
-  return tools.map(printSignature).join('\n');
+  // Tools of one server often return the same long record, which is spelt out once.
+  const firstUse = new Map<string, string>();
+  const shorten = (type: string, tool: string): string => {
+    const [record, list] = type.endsWith('[]') ? [type.slice(0, -2), '[]'] : [type, ''];
+    const first = firstUse.get(record);
+    if (first === undefined && record.length > 100) firstUse.set(record, tool);
+    return first === undefined ? type : `(the same record as ${keyText(first)} gives)${list}`;
+  };
+  return tools.map((tool) => printSignature(tool, shorten)).join('\n');
 }
 
-function printSignature({ name, description, inputSchema, outputSchema, contract }: Signature): string {
+function printSignature(
+  { name, description, inputSchema, outputSchema, contract }: Signature,
+  shorten: (type: string, tool: string) => string,
+): string {
   const marks = (kinds: Kinds | undefined, word: string, under = '.'): Mark[] =>
     Object.keys(kinds ?? {}).map((path) => [[...segmentsOf(under), ...segmentsOf(path)], word]);
   const variants = contract ? [contract, ...(contract.when ?? [])] : [];
@@ -46,7 +57,7 @@ function printSignature({ name, description, inputSchema, outputSchema, contract
     ...(unshown.length > 0 ? [`trusted: ${unshown.join(', ')}`] : []),
   ];
   const heading = description ? `// ${oneLine(description)}\n` : '';
-  return `${heading}${keyText(name)}(${input}): ${output}${notes.length > 0 ? ` // ${notes.join('; ')}` : ''}`;
+  return `${heading}${keyText(name)}(${input}): ${shorten(output, name)}${notes.length > 0 ? ` // ${notes.join('; ')}` : ''}`;
 }
 
 /** A JSON Schema as a type on one line. */
