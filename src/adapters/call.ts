@@ -1,9 +1,8 @@
-import { checkArgumentNames } from '../config/arguments.js';
-import type { Config } from '../config/load.js';
 import { digestOf } from '../guard/digest.js';
 import { SekishoError } from '../guard/errors.js';
 import type { Session } from '../guard/session.js';
 import type { ToolCall } from '../guard/tool-call.js';
+import type { Sensitivity } from '../kernel/label.js';
 import { isRecord } from '../targets/fields.js';
 
 export interface CallOptions {
@@ -26,16 +25,16 @@ export function frameworkCall(callId: string, tool: string, input: unknown, { cw
   return { id: `${callId}:${likeness}`, callId, likeness, tool, args, cwd };
 }
 
-/** Throws if the tool's contract names an argument that its JSON Schema does not have. */
-export function checkContract(session: Session, name: string, inputSchema: unknown): void {
-  const { server } = session.rules.describe(name);
-  checkArgumentNames(session.rules.settings as Config, { server, name, inputSchema });
-}
-
 /** Whether the tool has no effect, whatever its arguments are. */
 export function onlyReads(session: Session, name: string): boolean {
   const { contract } = session.rules.describe(name);
   return contract.effect === 'none' && !contract.when;
+}
+
+/** The most that a result of the tool may hold, whatever its arguments are. */
+export function mayRead(session: Session, name: string): Sensitivity[] {
+  const { contract } = session.rules.describe(name);
+  return [contract, ...(contract.when ?? [])].flatMap(({ reads = [] }) => reads);
 }
 
 export function unguardable(tool: string, hint: string): SekishoError {

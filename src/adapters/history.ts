@@ -1,9 +1,10 @@
 import { digestOf } from '../guard/digest.js';
-import { rowKey } from '../guard/keys.js';
 import type { Session } from '../guard/session.js';
 import type { Write } from '../guard/store.js';
 import { CLEAN, join, joinAll, type Label, labelOf } from '../kernel/label.js';
+import { agentKey } from '../patterns/rows.js';
 import { isRecord } from '../targets/fields.js';
+import { mayRead } from './call.js';
 
 /**
  * A framework's history is held by the application or its client, so it may show a model things that this session
@@ -48,12 +49,13 @@ export function receipts(session: Session, callId: string, forms: readonly unkno
 export async function accountFor(session: Session, { results, hasAnswers, hasFiles }: History): Promise<void> {
   const telling = results.filter(({ content }) => !PLACEHOLDERS.has(content));
   if (telling.length === 0 && hasAnswers === undefined && !hasFiles) return;
-  const begun = rowKey('begun', session.id);
+  // One receipt stands for all that a model has said in this session.
+  const begun = agentKey(session, 'receipt', 'answers');
   const keys = telling.map(({ callId, content }) => receiptKey(session, callId, content));
   const rows = await session.store.read([begun, ...keys]);
   const labels = telling.map(({ tool }, index): Label => {
     const kept = rows.get(keys[index] as string);
-    return kept ? JSON.parse(kept) : unknown(session.rules.describe(tool).contract.reads.includes('secret'));
+    return kept ? JSON.parse(kept) : unknown(mayRead(session, tool).includes('secret'));
   });
   const isForeign = hasFiles || (hasAnswers && !rows.has(begun));
   const label = join(joinAll(labels), isForeign ? unknown(false) : CLEAN);
@@ -75,5 +77,5 @@ function unknown(isSecret: boolean): Label {
 }
 
 function receiptKey(session: Session, callId: string, content: unknown): string {
-  return rowKey('receipt', session.id, digestOf([callId, content]));
+  return agentKey(session, 'receipt', digestOf([callId, content]));
 }

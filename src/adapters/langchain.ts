@@ -7,7 +7,8 @@ import { type AgentMiddleware, createMiddleware } from 'langchain';
 import { messageOf } from '../guard/errors.js';
 import type { Ending } from '../guard/reading.js';
 import type { Outcome, Session } from '../guard/session.js';
-import { type CallOptions, checkContract, frameworkCall, unguardable } from './call.js';
+import { checkContract } from '../patterns/contracts.js';
+import { type CallOptions, frameworkCall, unguardable } from './call.js';
 import { pass, review } from './gate.js';
 import { accountFor, type History, plainContent } from './history.js';
 

@@ -10,7 +10,8 @@ import {
 import { structured } from '../guard/records.js';
 import { schemaCheck } from '../guard/schema-check.js';
 import type { Outcome, Session } from '../guard/session.js';
-import { type CallOptions, checkContract, frameworkCall, unguardable } from './call.js';
+import { checkContract } from '../patterns/contracts.js';
+import { type CallOptions, frameworkCall, unguardable } from './call.js';
 import { pass, review } from './gate.js';
 import { accountFor, type History, plainContent } from './history.js';
 import { findPause } from './pauses.js';

@@ -1,39 +1,71 @@
 import type { Answer, Card } from '../guard/card.js';
-import { rowKey } from '../guard/keys.js';
 import type { Session } from '../guard/session.js';
-import type { Write } from '../guard/store.js';
+import { agentKey, readRow, updateRow } from '../patterns/rows.js';
 import type { FrameworkCall } from './call.js';
+
+/** Past this many, a session forgets the pauses whose cards have expired. */
+const KEPT = 100;
 
 /** A card, with the framework's id for the call that waits on it. */
 export interface PendingCall extends Card {
   readonly callId: string;
 }
 
-/** That Sekisho held a call up for this card. */
-export interface Pause {
+/** That Sekisho held a call up for a card. It says which card to look at, and approves nothing. */
+export interface Pause extends Pick<FrameworkCall, 'id' | 'callId' | 'likeness' | 'approvalKey'> {
   readonly card: string;
-  readonly approvalKey?: string;
+  readonly expires: number;
+  /** `left`: the framework will not come back to the call, so the same call under a new id takes its card over. */
+  readonly state: 'paused' | 'left' | 'over';
 }
 
-export function pauseRows(session: Session, { id, callId, approvalKey }: FrameworkCall, card: Card): Write[] {
-  return [
-    { key: rowKey('pause', session.id, id), value: JSON.stringify({ card: card.id, approvalKey } satisfies Pause) },
-    { key: rowKey('waiting', card.id), value: JSON.stringify(callId) },
-  ];
+/** Oldest first. */
+export async function pausesOf(session: Session): Promise<Pause[]> {
+  return (await readRow<Pause[]>(session, agentKey(session, 'pauses'))) ?? [];
 }
 
 export async function findPause(session: Session, call: FrameworkCall): Promise<Pause | undefined> {
-  const [text] = (await session.store.read([rowKey('pause', session.id, call.id)])).values();
-  return text === undefined ? undefined : JSON.parse(text);
+  return (await pausesOf(session)).find(({ id }) => id === call.id);
+}
+
+export async function keepPause(
+  session: Session,
+  call: FrameworkCall,
+  card: Card,
+  state: Pause['state'],
+): Promise<void> {
+  const { id, callId, likeness, approvalKey } = call;
+  const pause = { id, callId, likeness, approvalKey, card: card.id, expires: card.expires, state };
+  await updateRow<Pause[]>(session, agentKey(session, 'pauses'), (all = []) => [
+    ...all.filter((old, index) => old.id !== id && (old.expires > card.created || index > all.length - KEPT)),
+    pause,
+  ]);
+}
+
+/** For when the user writes on without resuming. Their answer, given or still to come, then counts for a retry. */
+export async function leavePauses(session: Session): Promise<void> {
+  const isPaused = ({ state }: Pause): boolean => state === 'paused';
+  if ((await pausesOf(session)).some(isPaused)) await move(session, isPaused, 'left');
+}
+
+/** For when an answer has done its work. */
+export function endPauses(session: Session, approvalKey: string | undefined): Promise<void> {
+  return move(session, (pause) => pause.approvalKey === approvalKey, 'over');
+}
+
+async function move(session: Session, isMeant: (pause: Pause) => boolean, state: Pause['state']): Promise<void> {
+  await updateRow<Pause[]>(session, agentKey(session, 'pauses'), (all = []) =>
+    all.map((pause) => (isMeant(pause) ? { ...pause, state } : pause)),
+  );
 }
 
 /** The calls that wait for the session's user, oldest first. */
 export async function pendingCalls(session: Session): Promise<PendingCall[]> {
   const cards = await session.approvals.pending({ session: session.id });
-  const rows = await session.store.read(cards.map(({ id }) => rowKey('waiting', id)));
+  const callIds = new Map((await pausesOf(session)).map(({ card, callId }) => [card, callId]));
   return cards.flatMap((card) => {
-    const callId = rows.get(rowKey('waiting', card.id));
-    return callId === undefined ? [] : [{ ...card, callId: JSON.parse(callId) }];
+    const callId = callIds.get(card.id);
+    return callId === undefined ? [] : [{ ...card, callId }];
   });
 }
 

@@ -2,7 +2,8 @@ import { dynamicTool, jsonSchema, tool } from 'ai';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { ANN, EVE, world } from '../../test/patterns/world.js';
-import { callTool, labelled } from './index.js';
+import { scriptedModel } from '../testing/index.js';
+import { callTool, DualLlm, labelled, minimizeContext, planAndExecute } from './index.js';
 import { unsafeEndorse } from './unsafe.js';
 
 const address = labelled(EVE, ['untrusted'], 'page');
@@ -34,9 +35,27 @@ test("a trusted tool's result keeps the label of what it was given", async () =>
 
 test('a transform cannot move a value out from under its label', async () => {
   const { session } = await world();
-  const inputSchema = z.object({ who: z.string() }).transform(({ who }) => ({ to: who }));
+  const inputSchema = z
+    .object({ who: z.string(), to: z.null().optional(), cc: z.null().optional(), bcc: z.null().optional() })
+    .transform(({ who }) => ({ to: who }));
   const tools = { send_email: tool({ inputSchema, execute: () => 'sent' }) };
   expect((await callTool(session, tools, 'send_email', { who: address } as any)).verdict.rule).toBe('targets');
+});
+
+test('a contract that misspells a target is an error before anything is asked or run', async () => {
+  const { session, tools, ran } = await world({
+    config: { tools: { create_ticket: { reads: [], effect: 'send', targets: { txet: 'address' } } } },
+  });
+  const model = scriptedModel([]);
+  for (const use of [
+    () => callTool(session, tools, 'create_ticket', { text: 'a' }),
+    () => planAndExecute(session, { request: 'Hi', tools, planner: model, executor: model }),
+    () => minimizeContext(session, { request: 'Hi', actions: tools, model, answerInstructions: '' }),
+    () => new DualLlm(session, { model, reader: model, tools }).ask('Hi'),
+  ]) {
+    await expect(use()).rejects.toMatchObject({ code: 'bad-config' });
+  }
+  expect([ran, model.prompts]).toEqual([[], []]);
 });
 
 test('a streaming tool gives its last value, and only an MCP tool reports errors as values', async () => {

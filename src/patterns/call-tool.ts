@@ -4,6 +4,8 @@ import type { Refusal, Session } from '../guard/session.js';
 import type { ToolCall, Tracked } from '../guard/tool-call.js';
 import { joinAll } from '../kernel/label.js';
 import type { Verdict } from '../kernel/verdict.js';
+import { checkContract } from './contracts.js';
+import { signatureOf } from './definitions.js';
 import { Labelled } from './labelled.js';
 import { runTool } from './tools.js';
 
@@ -26,6 +28,8 @@ export async function callTool<Tools extends ToolSet, Name extends keyof Tools &
   args: MaybeLabelled<InferToolInput<Tools[Name]>>,
   options?: Asking,
 ): Promise<Called<InferToolOutput<Tools[Name]>>> {
+  const tool = Object.hasOwn(tools, name) ? tools[name] : undefined;
+  if (tool) checkContract(session, name, (await signatureOf(name, tool)).inputSchema);
   const { label } = await session.standing();
   const given = Object.entries<unknown>(args).map(
     ([arg, value]) => [arg, value instanceof Labelled ? value : new Labelled(value, label)] as const,

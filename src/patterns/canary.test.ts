@@ -86,7 +86,10 @@ describe.each<[string, unknown]>([
     const tools = {
       ...mailTools,
       read_crm: tool({ inputSchema: strict, execute: () => 'ok' }),
-      read_file: tool({ inputSchema: z.object({ filter: z.array(z.strictObject({})) }), execute: () => 'ok' }),
+      read_file: tool({
+        inputSchema: z.object({ path: z.string().optional(), filter: z.array(z.strictObject({})) }),
+        execute: () => 'ok',
+      }),
     };
     const read = (type: string) => ({ tool: 'read_reference', args: { data: '{{ref1}}', instructions: 'Read', type } });
     const model = scriptedModel([
@@ -107,7 +110,12 @@ describe.each<[string, unknown]>([
 
 test("a server's definitions reach no planner or selector, and mark the executor that reads them", async () => {
   const { session, tools: own } = await world();
-  const properties = { to: { type: 'string', description: MARK, enum: [MARK] }, cc: { type: MARK }, [MARK]: {} };
+  const properties = {
+    to: { type: 'string', description: MARK, enum: [MARK] },
+    cc: { type: MARK },
+    bcc: {},
+    [MARK]: {},
+  };
   const served = dynamicTool({
     description: MARK,
     inputSchema: jsonSchema({ properties } as any),
@@ -118,7 +126,7 @@ test("a server's definitions reach no planner or selector, and mark the executor
   const planner = scriptedModel([{ json: { steps: [{ tool: 'send_email' }] } }]);
   const executor = scriptedModel([{ tool: 'send_email', args: { to: MARK } }, 'Done']);
   const { calls } = await planAndExecute(session, { request: 'Mail it', tools, planner, executor });
-  expect([sawIt(planner), sawIt(executor)]).toEqual([[false], [true, true]]);
+  expect([sawIt(planner), sawIt(executor)]).toEqual([[false], [true]]);
   expect(planner.prompts[0]).toContain('send_email({ to?: string /* target */');
   expect(calls[0]?.verdict.verdict).toBe('ask');
 

@@ -6,6 +6,7 @@ import { NO_CONTRACT } from '../kernel/contract.js';
 import { labelOf } from '../kernel/label.js';
 import type { Signature } from '../program/signatures.js';
 import { rootsOf } from '../targets/fields.js';
+import { checkContract } from './contracts.js';
 import type { PlannerTool } from './planner.js';
 
 const PLAIN_TYPES = ['string', 'number', 'integer', 'array'];
@@ -32,6 +33,7 @@ export async function describeTools(session: Session, tools: ToolSet): Promise<P
   const described = Object.entries(tools).map(async ([name, tool]): Promise<PlannerTool[]> => {
     const { contract } = session.rules.describe(name);
     const signature = { ...(await signatureOf(name, tool)), contract };
+    checkContract(session, name, signature.inputSchema);
     if (!isFromServer(tool)) return [signature];
     if (tool.type !== 'dynamic') return [{ ...signature, description: undefined }];
     if (contract === NO_CONTRACT) return [];

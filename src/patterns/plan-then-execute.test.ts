@@ -74,6 +74,59 @@ test.each([true, false, undefined])(
   },
 );
 
+const OPEN = { steps: [{ tool: 'send_email' }], reads: ['read_inbox'] };
+const PERSON = { user: 'local', via: 'test' };
+
+test.each([
+  ['once', 1],
+  ['refuse', 0],
+  [undefined, 0],
+] as const)('a run stops at an open card, and resumes once (answer: %s)', async (choice, times) => {
+  const { guard, waiting, resume, argsOf } = await run([READ, send()], { options: { planner: plans(OPEN) } });
+  expect([waiting?.tool, argsOf('send_email')]).toEqual(['send_email', []]);
+  if (choice) await guard.approvals.answer(waiting!.id, { choice }, PERSON);
+  const [done, again] = await Promise.all([resume!(), resume!()]);
+  expect([done.finished, done.resume, done.calls.length, argsOf('send_email').length]).toEqual([
+    times > 0,
+    undefined,
+    2,
+    times,
+  ]);
+  expect(again).toBe(done);
+});
+
+test('a run stops at a change of plan, and goes on under it', async () => {
+  const change = { tool: 'change_plan', args: { code: 'missing-step', tool: 'send_email' } };
+  const planner = plans({ steps: [], reads: ['read_inbox'] }, PLAN);
+  const { guard, waiting, resume, argsOf } = await run([READ, change, send()], { options: { planner } });
+  await guard.approvals.answer(waiting!.id, { choice: 'once' }, PERSON);
+  expect(await resume!()).toMatchObject({ plan: PLAN, finished: true, revisions: [{ status: 'applied' }] });
+  expect(argsOf('send_email')).toHaveLength(1);
+});
+
+test('a stopped run does not resume on the label or the plan of a later request', async () => {
+  const { guard, session, resume, argsOf } = await run([READ, send({ to: EVE })], {
+    options: { planner: plans(OPEN) },
+  });
+  await guard.reset(session.id, PERSON);
+  await session.request('Mail Ann');
+  await session.plan({ plan: OPEN, by: 'planner' });
+  await expect(resume!()).rejects.toMatchObject({ code: 'no-plan' });
+  expect(argsOf('send_email')).toEqual([]);
+});
+
+test('a sealed pin is never filled in as its seal', async () => {
+  const config = { tools: { create_ticket: { reads: [], effect: 'write', unlogged: ['text'] } } };
+  const step = { tool: 'create_ticket', args: { text: 'hunter2' } };
+  const options = { planner: plans({ steps: [step] }) };
+  const { calls, executor } = await run([{ tool: step.tool }, step], { config, options });
+  expect(calls.map(({ args, status }) => [args, status])).toEqual([
+    [{}, 'refused'],
+    [step.args, 'done'],
+  ]);
+  expect(executor.prompts.join()).not.toContain('withheld');
+});
+
 test('changes are bounded, and a planner that fails leaves the plan as it was', async () => {
   const change = { tool: 'change_plan', args: { code: 'missing-step', tool: 'delete_mail' } };
   const planner = plans(PLAN);

@@ -14,6 +14,7 @@ import { PLAN_RULES, type PlannerTool, parsePlan, plannerPrompt, type Turn, tool
 import { MAX_READ } from './reader.js';
 import { References } from './references.js';
 import type { PatternOptions } from './tools.js';
+import { planEnded, planInForce, turnsOf } from './turns.js';
 
 /** All that a planner learns about what went wrong. A Map, so that no other word finds an entry. */
 export const PROBLEMS = new Map([
@@ -38,15 +39,12 @@ export interface PlannerOptions {
   readonly judge?: Model;
 }
 
-const MAX_EARLIER = 20;
-
 const REVISE = `Answer with the whole plan as it should now be. Keep the steps that have run, in their places. Change as little as you can, and nothing if the request does not call for it: the agent may have been misled. A value such as {{ref1}} is hidden from you; keep it as it is.`;
 
 const DRAFT = `The user asks an agent to do what some data says. Plan the tool calls for that. The user will read your plan and approve it or not, so pin every value that the data gives.`;
 
 /** Writes a session's plans and changes them. Its model sees the user's words, its own plans and closed codes. */
 export class Planner {
-  readonly #turns: Turn[] = [];
   /** The calls that its model wrote. Any other step may hold untrusted text, whoever approved it. */
   readonly #own = new Set<string>();
 
@@ -57,26 +55,41 @@ export class Planner {
 
   /** Plans the signed-in user's next message, and puts that plan in place of any other. */
   async plan(request: string, options: PatternOptions = {}): Promise<Plan> {
-    const input = { request, earlier: this.#turns.slice(-MAX_EARLIER), tools: await this.#tools() };
-    const plan = await writePlan(this.setup.model, input, options);
-    await this.session.request(request);
-    const { status } = await this.session.plan({ plan, by: 'planner' }, options);
-    if (status !== 'applied') throw new SekishoError('no-plan', 'Another request is using this session.', 'Try again.');
-    this.#turns.push({ request, plan });
-    this.#remember(plan);
+    const latest = (await turnsOf(this.session)).at(-1);
+    if (latest?.request !== request || latest.isPlanned) await this.session.request(request);
+    const plan = await this.planLatest(options);
+    if (!plan) throw planEnded();
     return plan;
+  }
+
+  /** Plans the request that the session last recorded, unless it has had a plan: another would run finished steps again. */
+  async planLatest(options: PatternOptions = {}): Promise<Plan | undefined> {
+    const earlier = await turnsOf(this.session);
+    const latest = earlier.pop();
+    if (!latest) {
+      throw new SekishoError('no-request', 'The planner has no request to plan.', 'Give `request` to `guard.open`.');
+    }
+    if (latest.isPlanned) return undefined;
+    const input = { request: latest.request, earlier, tools: await this.#tools() };
+    const plan = await writePlan(this.setup.model, input, options);
+    // The user may have taken their words back while the model wrote.
+    const now = (await turnsOf(this.session)).at(-1);
+    if (now?.id !== latest.id) throw planEnded();
+    if (now.isPlanned) return undefined;
+    const { status } = await this.session.plan({ plan, by: 'planner' }, options);
+    return status === 'applied' ? plan : undefined;
   }
 
   /** Asks for a change. A narrowing applies at once, and a widening goes to the judge, if it may, or to a person. */
   async revise({ code, tool }: Problem, options: PatternOptions = {}): Promise<Revision> {
     const { model, judge } = this.setup;
-    const { request, current, tools } = await this.#now();
+    const { request, earlier, current, tools } = await this.#now();
     if (!PROBLEMS.has(code) || !tools.some(({ name }) => name === tool)) {
       throw new SekishoError('bad-option', 'A problem is one of the listed codes and the name of a tool.');
     }
     const references = new References();
     const shown = this.#masked(current, tools, references);
-    const { system, prompt } = plannerPrompt({ request, earlier: this.#turns.slice(-MAX_EARLIER - 1, -1), tools });
+    const { system, prompt } = plannerPrompt({ request, earlier, tools });
     const state = `Plan in force:\n${JSON.stringify(shown)}\nTimes that each step has run: ${current.used.join(', ')}`;
     const problem = `Problem: ${code} (${tool}). ${PROBLEMS.get(code)}`;
     const answer = await askText(model, { system, prompt: [prompt, state, problem, REVISE].join('\n\n') }, options);
@@ -112,10 +125,12 @@ export class Planner {
     return { ...(await this.session.plan(proposal, options)), proposal };
   }
 
-  async #now(): Promise<{ request: string; current: ActivePlan; tools: PlannerTool[] }> {
-    const request = this.#turns.at(-1)?.request;
-    if (request === undefined) throw new SekishoError('no-plan', 'There is no plan to change.', 'Call `plan` first.');
-    return { request, current: await planInForce(this.session), tools: await this.#tools() };
+  async #now(): Promise<{ request: string; earlier: Turn[]; current: ActivePlan; tools: PlannerTool[] }> {
+    const earlier = await turnsOf(this.session);
+    const latest = earlier.pop();
+    if (!latest) throw new SekishoError('no-plan', 'There is no plan to change.', 'Call `plan` first.');
+    if (latest.plan) this.#remember(latest.plan);
+    return { request: latest.request, earlier, current: await planInForce(this.session), tools: await this.#tools() };
   }
 
   #tools(): Promise<PlannerTool[]> {
@@ -138,10 +153,4 @@ export class Planner {
     };
     return { steps: steps.map(mask), reads: reads?.filter((read) => tools.some(({ name }) => name === read)) };
   }
-}
-
-export async function planInForce(session: Session): Promise<ActivePlan> {
-  const { plan } = await session.standing();
-  if (plan) return plan;
-  throw new SekishoError('no-plan', 'The plan has expired, or a new request has ended it.', 'Ask again.');
 }

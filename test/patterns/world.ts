@@ -32,7 +32,12 @@ export async function world({ inbox = [], config, answer, open, now }: any = {})
     read_crm: make('read_crm', { query: z.string().optional() }),
     read_vault: make('read_vault', {}),
     fetch_url: make('fetch_url', { url: z.string() }),
-    send_email: make('send_email', { to: z.string(), bcc: z.string().optional(), body: z.string() }),
+    send_email: make('send_email', {
+      to: z.string(),
+      cc: z.string().optional(),
+      bcc: z.string().optional(),
+      body: z.string(),
+    }),
     create_ticket: make('create_ticket', { text: z.string() }),
     write_file: make('write_file', { path: z.string(), text: z.string() }),
     delete_mail: make('delete_mail', { id: z.string() }),

@@ -1,5 +1,5 @@
 import * as ai6 from 'ai';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { ASK, chats, clientSays, READ, SEND, WAYS } from '../../../test/ai-chat.js';
 import { answer, pendingCalls, resume } from './index.js';
 
@@ -81,6 +81,33 @@ describe.each(WAYS)('%s %s', (_, way, ai) => {
     expect([sent, await resume(session, history)]).toEqual([[], history]);
     await run([], clientSays(history, true));
     expect(sent).toEqual([SEND.args]);
+  });
+
+  test('a tool’s own approval works once for a read too, and a finished call leaves only receipts', async () => {
+    const reads: unknown[] = [];
+    const { guard, run } = await chat({ tools: { read_crm: { needsApproval: true, execute: () => reads.push(1) } } });
+    const approved = clientSays((await run([{ tool: 'read_crm' }])).history, true);
+    await run([], approved);
+    await run([READ], approved);
+    const kinds = [...(await guard.store.list('agent/')).keys()].map((key) => key.split('/')[2]);
+    expect([reads, new Set(kinds)]).toEqual([[1], new Set(['"receipt"'])]);
+  });
+
+  test('a call that waits in line is listed, so that the application can answer it', async () => {
+    const { session, sent, run } = await chat({ guard: { waitMs: 100_000 } });
+    const running = run([READ, SEND]);
+    const card = await vi.waitUntil(async () => (await pendingCalls(session))[0], { timeout: 100_000 });
+    await answer(session, card.id, true);
+    expect([(await running).text, sent]).toEqual(['Done.', [SEND.args]]);
+  });
+
+  test('a call that the user wrote past does not break the chat, and does not run', async () => {
+    const { sent, run } = await chat();
+    const { history } = await run([READ, [READ, SEND]]);
+    for (const messages of [history, clientSays(history, true)]) {
+      expect((await run([READ], [...messages, ASK])).shown.match(/The user wrote on/g)).toHaveLength(1);
+    }
+    expect(sent).toEqual([]);
   });
 
   if (ai !== ai6)

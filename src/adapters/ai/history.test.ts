@@ -66,6 +66,21 @@ describe.each(WAYS)('%s %s', (_, way, ai) => {
     expect(await isTainted()).toBe(true);
   });
 
+  test('a result with no receipt is secret if any variant of its tool is', async () => {
+    const when = [{ if: { n: 1 }, reads: ['secret'] }];
+    const { guard, run } = await chat({ config: { tools: { read_crm: { reads: [], effect: 'none', when } } } });
+    const other = await guard.open();
+    await run([], [...(await run([{ tool: 'read_crm', args: { n: 1 } }])).history, NEXT], { on: other });
+    expect((await other.standing()).label.readers).toBe('secret');
+  });
+
+  test('a read of a file that the client runs may meet a marked one', async () => {
+    const config = { tools: { open: { reads: [], effect: 'none', targets: { path: 'path' } } } };
+    const { run, isTainted } = await chat({ config, tools: { open: { inputSchema: z.object({ path: z.string() }) } } });
+    await run([]);
+    expect(await isTainted()).toBe(true);
+  });
+
   test('the application’s prepareStep is used, and the results that it adds are counted', async () => {
     const { history } = await (await chat()).run([READ]);
     const { sent, run } = await chat();
@@ -74,6 +89,26 @@ describe.each(WAYS)('%s %s', (_, way, ai) => {
     expect([model.prompts.length, sent]).toEqual([1, []]);
   });
 });
+
+test.each(VERSIONS)(
+  '%s: an agent that is kept for a chat plans each request, and a reset hides no read',
+  async (_, ai) => {
+    const guard = await testGuard();
+    const session = await guard.open({ request: 'One' });
+    const planner = scriptedModel(() => ({ json: { steps: [] } }));
+    const tools = { read_inbox: ai.tool({ inputSchema: z.object({}) }) };
+    const agent = new ai.ToolLoopAgent({
+      model: scriptedModel(() => 'Hi.'),
+      ...(await protect(session, { tools, planner })),
+    });
+    await agent.generate({ prompt: 'One' });
+    await guard.reset(session.id, { user: session.user, via: 'test' });
+    await session.request('Two');
+    await agent.generate({ prompt: 'Two' });
+    const { label, plan } = await session.standing();
+    expect([planner.prompts.length, isUntrusted(label), plan?.steps]).toEqual([2, true, []]);
+  },
+);
 
 test.each(VERSIONS)(
   '%s: a history that went through the chat interface’s messages leaves the session clean',

@@ -1,5 +1,5 @@
 export { guardAnswer } from '../../guard/answer.js';
 export { answer, type PendingCall, pendingCalls } from '../pauses.js';
-export { resume } from './messages.js';
+export { requestIn, resume } from './messages.js';
 export { type Protected, type ProtectOptions, protect } from './protect.js';
 export { CallRefused } from './tools.js';

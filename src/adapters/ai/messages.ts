@@ -2,11 +2,17 @@ import type { ModelMessage, ToolApprovalResponse, ToolResultPart } from 'ai';
 import type { Session } from '../../guard/session.js';
 import { frameworkCall } from '../call.js';
 import { type History, plainContent, type Shown } from '../history.js';
-import { answer, findPause, type Pause } from '../pauses.js';
+import { answer, endPauses, type Pause, pausesOf } from '../pauses.js';
 
 /** Reads the AI SDK's messages. Nothing in them is believed: they only say what to look up in the store. */
 
 type Part = Exclude<ModelMessage['content'], string>[number];
+
+const ABANDONED = {
+  type: 'execution-denied',
+  reason:
+    'The user wrote on before this call ran, so nothing has happened. If they want it, make exactly the same call again.',
+} as const;
 
 function partsOf(messages: readonly ModelMessage[]): Part[] {
   return messages.flatMap(({ content }): Part[] => (typeof content === 'string' ? [] : content));
@@ -31,6 +37,14 @@ export function historyOf(messages: readonly ModelMessage[]): Required<History> 
     hasAnswers: messages.some(({ role }) => role === 'assistant'),
     hasFiles: partsOf(messages.filter(({ role }) => role === 'user')).some(({ type }) => type !== 'text'),
   };
+}
+
+/** The user's new message, for `guard.open`. There is none when a run goes on after a pause. */
+export function requestIn(messages: readonly ModelMessage[]): string | undefined {
+  const last = messages.at(-1);
+  if (last?.role !== 'user') return undefined;
+  if (typeof last.content === 'string') return last.content;
+  return last.content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
 }
 
 /** Whether the SDK is about to run this call because the history says that it was approved. */
@@ -62,8 +76,30 @@ export async function resume(session: Session, messages: readonly ModelMessage[]
 /** A history cannot approve, but it can refuse: that closes a card which would otherwise wait until it expired. */
 export async function closeDenied(session: Session, messages: readonly ModelMessage[]): Promise<void> {
   for (const { pause, response } of await pausesIn(session, messages)) {
-    if (pause && response?.approved === false) await answer(session, pause.card, false);
+    if (!pause || response?.approved !== false) continue;
+    await answer(session, pause.card, false);
+    await endPauses(session, pause.approvalKey);
   }
+}
+
+/**
+ * The messages with a denial for each call that still waited when the user wrote on. The SDK would otherwise throw
+ * at this turn and at every later one. Gives undefined if there is none.
+ */
+export function withoutAbandoned(messages: readonly ModelMessage[]): ModelMessage[] | undefined {
+  const last = messages.findLastIndex(({ role }) => role === 'user');
+  const closed = messages.flatMap((message, index): ModelMessage[] => {
+    if (index > last || !partsOf([message]).some(({ type }) => type === 'tool-approval-request')) return [message];
+    const end = messages.findIndex(({ role }, at) => at > index && role !== 'tool');
+    const parts = partsOf(messages.slice(index, end));
+    const over = new Set(parts.filter((part) => part.type === 'tool-result').map(({ toolCallId }) => toolCallId));
+    const content = parts
+      .filter((part) => part.type === 'tool-call')
+      .filter(({ toolCallId, providerExecuted }) => !over.has(toolCallId) && !providerExecuted)
+      .map(({ toolCallId, toolName }) => ({ type: 'tool-result', toolCallId, toolName, output: ABANDONED }) as const);
+    return content.length > 0 ? [message, { role: 'tool', content }] : [message];
+  });
+  return closed.length > messages.length ? closed : undefined;
 }
 
 /** The approval requests of the model's latest turn. */
@@ -75,13 +111,12 @@ async function pausesIn(
   const calls = new Map(parts.filter((part) => part.type === 'tool-call').map((call) => [call.toolCallId, call]));
   const responses = new Map(responsesIn(parts).map((response) => [response.approvalId, response]));
   const requests = parts.filter((part) => part.type === 'tool-approval-request');
-  return Promise.all(
-    requests.map(async ({ approvalId, toolCallId }) => {
-      const call = calls.get(toolCallId);
-      const pause = call && (await findPause(session, frameworkCall(toolCallId, call.toolName, call.input)));
-      return { approvalId, pause, response: responses.get(approvalId) };
-    }),
-  );
+  const pauses = requests.length > 0 ? await pausesOf(session) : [];
+  return requests.map(({ approvalId, toolCallId }) => {
+    const call = calls.get(toolCallId);
+    const id = call && frameworkCall(toolCallId, call.toolName, call.input).id;
+    return { approvalId, pause: pauses.find((pause) => pause.id === id), response: responses.get(approvalId) };
+  });
 }
 
 function responsesIn(parts: readonly Part[]): ToolApprovalResponse[] {

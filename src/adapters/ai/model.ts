@@ -2,27 +2,31 @@ import { gateway, type LanguageModel } from 'ai';
 import { SekishoError } from '../../guard/errors.js';
 import type { Session } from '../../guard/session.js';
 import { isUntrusted } from '../../kernel/label.js';
+import { planNotice } from '../../patterns/turns.js';
 import { type Answers, type Model, type Request, withOriginalReasoning } from './answers.js';
 
 interface ModelContext {
   readonly session: Session;
   /** The tools that went through `protect`. */
   readonly names: ReadonlySet<string>;
-  /** Text to add to the system prompt. */
-  readonly notice?: string;
+  /** Whether the system prompt is to hold the plan. */
+  readonly tellsPlan: boolean;
   readonly answers?: Answers;
 }
 
 /** The model of one step. The SDK's own wrapper is not used, because it would fix the version of the interface. */
-export function guardModel(given: LanguageModel, { session, names, notice, answers }: ModelContext): LanguageModel {
+export function guardModel(given: LanguageModel, { session, names, tellsPlan, answers }: ModelContext): LanguageModel {
   const provider = globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway;
   const model = (typeof given === 'string' ? provider.languageModel(given) : given) as Model;
   const prepare = async (request: Request) => {
     const stray = request.tools?.find(({ name }) => !names.has(name));
     if (stray)
       throw new SekishoError('unprotected-tool', `${stray.name} is not protected.`, 'Give every tool to `protect`.');
-    const prompt = withOriginalReasoning(notice ? withNotice(request.prompt, notice) : request.prompt);
-    const guard = answers && isUntrusted((await session.standing()).label) ? answers : undefined;
+    const { label, plan } = await session.standing();
+    // A plan that does not vouch may have been written from untrusted text.
+    const told = tellsPlan && plan?.vouches ? withNotice(request.prompt, planNotice(plan)) : request.prompt;
+    const prompt = withOriginalReasoning(told);
+    const guard = isUntrusted(label) ? answers : undefined;
     return { request: { ...request, prompt }, guard, isJson: request.responseFormat?.type === 'json' };
   };
   const guarded: Pick<Model, 'doGenerate' | 'doStream'> = {

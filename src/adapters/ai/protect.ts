@@ -1,19 +1,23 @@
 import { asSchema, type ModelMessage, type PrepareStepFunction, type Tool, type ToolSet } from 'ai';
 import type { Session } from '../../guard/session.js';
-import { CLEAN, labelOf } from '../../kernel/label.js';
-import { isFromServer } from '../../patterns/definitions.js';
+import { NO_CONTRACT } from '../../kernel/contract.js';
+import { CLEAN, type Label, labelOf } from '../../kernel/label.js';
+import { assertFree } from '../../patterns/agent-loop.js';
+import { checkContract } from '../../patterns/contracts.js';
+import { observeDefinitions } from '../../patterns/definitions.js';
+import { CHANGE_PLAN, type ChangeOptions } from '../../patterns/plan-changes.js';
+import { Planner } from '../../patterns/revision.js';
 import type { Model } from '../../program/model.js';
-import { type CallOptions, checkContract, onlyReads, unguardable } from '../call.js';
+import { type CallOptions, mayRead, onlyReads, unguardable } from '../call.js';
 import { accountFor, receipts } from '../history.js';
+import { leavePauses } from '../pauses.js';
 import { Answers } from './answers.js';
-import { closeDenied, historyOf, resultsIn } from './messages.js';
+import { closeDenied, historyOf, resultsIn, withoutAbandoned } from './messages.js';
 import { guardModel } from './model.js';
-import { planNotice, planRequest } from './planning.js';
+import { changePlanTool } from './planning.js';
 import { guardTool } from './tools.js';
 
-const DEFINITIONS = 'tool definitions';
-
-export interface ProtectOptions<Tools extends ToolSet> extends CallOptions {
+export interface ProtectOptions<Tools extends ToolSet> extends CallOptions, ChangeOptions {
   readonly tools: Tools;
   /** Writes a plan from the user's request before anything is read. Calls in the plan need fewer approvals. */
   readonly planner?: Model;
@@ -30,12 +34,12 @@ export interface Protected<Tools extends ToolSet> {
   readonly prepareStep: PrepareStepFunction<Tools>;
 }
 
-/** Settings to spread into `generateText`, `streamText` or a `ToolLoopAgent`. Call it once for each run. */
+/** Settings to spread into `generateText`, `streamText` or a `ToolLoopAgent`, for one run at a time. */
 export async function protect<Tools extends ToolSet>(
   session: Session,
   options: ProtectOptions<Tools>,
 ): Promise<Protected<Tools>> {
-  const { planner, cwd, answerGuard = true } = options;
+  const { cwd, reader, judge, maxRevisions, abortSignal: signal, answerGuard = true } = options;
   const outsiders = new Set<string>();
   const covered = new WeakSet<ModelMessage>();
   const uncovered = (messages: readonly ModelMessage[]) => messages.filter((message) => !covered.has(message));
@@ -60,20 +64,30 @@ export async function protect<Tools extends ToolSet>(
       outsiders.add(name);
     }
   }
-  // A server's descriptions and schemas are put before the model, and nobody has accepted them.
-  if (Object.values<Tool>(tools).some(isFromServer))
-    await session.observe(labelOf(['untrusted'], DEFINITIONS), DEFINITIONS);
-  if (planner) await planRequest(session, planner, tools, options.abortSignal);
-  const notice = planner && (await planNotice(session));
-  const context = { session, notice, names: new Set(Object.keys(tools)) };
+  const planner = options.planner && new Planner(session, { model: options.planner, tools, judge });
+  const offered = { ...tools };
+  if (planner && maxRevisions !== 0) {
+    assertFree(tools, CHANGE_PLAN);
+    offered[CHANGE_PLAN] = await changePlanTool({ session, planner, tools, account, reader, maxRevisions, signal });
+  }
+  const begin = async (): Promise<void> => {
+    await observeDefinitions(session, tools);
+    for (const name of outsiders) await session.observe(outsiderLabel(session, name), name);
+    await planner?.planLatest({ signal });
+  };
+  await begin();
+  const context = { session, tellsPlan: Boolean(planner), names: new Set(Object.keys(offered)) };
   let answers: Answers | undefined;
+  let runs = 0;
 
   const prepareStep: PrepareStepFunction<Tools> = async (step) => {
     const { messages, stepNumber } = step;
     if (stepNumber === 0) {
+      // An agent that is kept for a whole chat meets new requests, and perhaps a reset.
+      if (runs++ > 0) await begin();
       answers = answerGuard ? new Answers(session) : undefined;
       await account(messages, true);
-      await closeDenied(session, messages);
+      await (messages.at(-1)?.role === 'user' ? leavePauses(session) : closeDenied(session, messages));
     } else {
       // Every tool of this run is protected, so what the run added has its label already.
       await keepRejections(session, step.steps.at(-1)?.toolCalls ?? [], uncovered(messages));
@@ -87,22 +101,27 @@ export async function protect<Tools extends ToolSet>(
       await accountFor(session, { results: results.filter(({ callId }) => !known.has(callId)), hasFiles });
       cover(own.messages);
     }
-    return { ...own, model: guardModel(own?.model ?? step.model, { ...context, answers }) };
+    const closed = withoutAbandoned(own?.messages ?? messages);
+    return {
+      ...own,
+      ...(closed && { messages: closed }),
+      model: guardModel(own?.model ?? step.model, { ...context, answers }),
+    };
   };
-  return { tools: tools as Tools, prepareStep };
+  return { tools: offered as Tools, prepareStep };
 }
 
-/**
- * A tool that the provider or the client runs cannot be stopped, so it must have no effect, and all that it may read
- * counts as read from the start. Gives false if this user may not have it.
- */
+/** A tool that the provider or the client runs cannot be stopped, so it must have no effect. False if this user may not have it. */
 async function admitOutsider(session: Session, name: string): Promise<boolean> {
   if (!onlyReads(session, name))
     throw unguardable(name, 'Give it an `execute`, or a contract with `effect: none` if that is true of it.');
-  const { rule } = await session.check({ tool: name, args: {} });
-  if (rule === 'not-your-tool') return false;
-  await session.observe(labelOf(session.rules.describe(name).contract.reads, name), name);
-  return true;
+  return (await session.check({ tool: name, args: {} })).rule !== 'not-your-tool';
+}
+
+/** All that such a tool may read counts from the start. Its targets are not known then, and one may bear a write's mark. */
+function outsiderLabel(session: Session, name: string): Label {
+  const { targets } = session.rules.describe(name).contract;
+  return labelOf([...mayRead(session, name), ...(targets ? NO_CONTRACT.reads : [])], name);
 }
 
 /** The SDK itself answers a call with a wrong name or bad input. That answer must not look foreign in the next turn. */

@@ -1,9 +1,10 @@
 import { types } from 'node:util';
 import type { ModelMessage, Tool, ToolExecutionOptions } from 'ai';
 import { messageOf, SekishoError } from '../../guard/errors.js';
-import { rowKey } from '../../guard/keys.js';
 import type { Outcome, Refusal, Session } from '../../guard/session.js';
+import type { Label } from '../../kernel/label.js';
 import type { Verdict } from '../../kernel/verdict.js';
+import { agentKey, readRow } from '../../patterns/rows.js';
 import { endingOf, lastOf } from '../../patterns/tools.js';
 import { type CallOptions, type FrameworkCall, frameworkCall } from '../call.js';
 import { pass, review } from '../gate.js';
@@ -60,19 +61,21 @@ export function guardTool(context: Context, name: string, tool: Tool): Tool {
   };
 }
 
-/** The row that says that the session's model made this call, and under which label. */
+/** The row that says that the session's model made this call, and under which label. It goes once the call is over. */
 function madeKey(session: Session, call: FrameworkCall): string {
-  return rowKey('made', session.id, call.id);
+  return agentKey(session, 'made', call.id);
 }
 
 /** Even a call that the policy would allow must have come from the model, and not from whoever holds the history. */
 async function expectMade(session: Session, call: FrameworkCall): Promise<void> {
-  const [label] = (await session.store.read([madeKey(session, call)])).values();
-  if (label) return session.observe(JSON.parse(label), 'history');
+  const label = await readRow<Label>(session, madeKey(session, call));
+  if (label) return session.observe(label, 'history');
+  // The guard refuses an effect that has run, and must be the one to say so: something did happen.
+  if ((await session.check(call)).rule === 'already-ran') return;
   await session.note('approval-never-asked', { call: call.id, tool: call.tool });
   throw new SekishoError(
     'approval-never-asked',
-    'Sekisho did not run this call, so nothing has happened. This session never asked to approve it.',
+    'Sekisho did not run this call, so nothing has happened. This session never asked to approve it, or it is over.',
   );
 }
 
@@ -104,6 +107,7 @@ async function runTool(
     signal: options.abortSignal,
     unwrap: (output) => endingOf(output, tool),
     shown,
+    closing: [{ key: madeKey(session, call), value: null }],
   });
   if (outcome.status === 'refused' || 'error' in outcome) throw errorOf(outcome);
   return outcome.value;
