@@ -6,6 +6,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { expect, onTestFinished, test } from 'vitest';
+import { recognise } from '../../src/catalog/index.js';
 import { hookCommand } from '../../src/cli/init/hooks.js';
 import { hostsAt } from '../../src/cli/init/hosts.js';
 import { moveServer } from '../../src/cli/init/servers.js';
@@ -205,26 +206,60 @@ test('a moved server runs behind the gateway with its token, under one label wit
   expect(await call()).toContain('nothing has happened');
 });
 
-test('tokens in arguments and URLs stay behind, and package names and paths move', () => {
-  const token = 'ghp_A1b2C3d4E5f6G7h8';
-  const secret = [
-    token,
-    `--token=${token}`,
-    `Authorization: Bearer ${token}`,
-    `https://mcp.example/s/${token}/sse`,
-    `{"apiKey":"${TOKEN}"}`,
-    `API_KEY=${TOKEN}`,
+test.each([
+  'hunter2',
+  'hunter',
+  '-phunter2',
+  '--login=ann:hunter2',
+  '/hunter2/K7MDENG',
+  'Authorization: Bearer hunter2',
+  'https://mcp.example/s/hunter2/sse',
+  'https://ann:hunter2@mcp.example/mcp',
+  'https://mcp.example/mcp?hunter2',
+  'Server=db;Uid=ann;Pw=hunter2',
+  '{"apiKey":"hunter2"}',
+  '${PASSWORD:-hunter2}',
+  '${input:hunter2}',
+  'a$hunter2 b',
+])('the argument %s stays behind wherever it stands, and the server still gets it', (secret) => {
+  const launches = [
+    ['db-mcp', secret],
+    ['npx', '-y', 'db-mcp', 'ann', secret],
+    ['npx', 'mcp-remote', 'https://mcp.example/mcp', secret],
+    ['docker', 'run', '-e', secret, 'mcp/db', '-p', secret],
+    [`db-mcp ${secret}`],
   ];
-  const plain = [
-    '-y',
-    '@modelcontextprotocol/server-filesystem@2026.8.31',
-    '/srv/my-project-2024/docs',
-    '${workspaceFolder}',
-    'mcp-server-sqlite3',
-  ];
-  const { server } = moveServer('a', { command: 'npx', args: [...plain, ...secret, '${input:key}'] }, 'vscode', []);
-  expect((server.args as string[]).slice(0, plain.length)).toEqual(plain);
-  expect(JSON.stringify(server)).not.toMatch(/A1b2|hunter2|input:/);
+  for (const host of ['claude-code', 'gemini-cli'])
+    for (const [command, ...args] of launches) {
+      const { server, variables } = moveServer('a', { command, args }, host, []);
+      expect(JSON.stringify(server)).not.toContain('hunter');
+      const filled = [server.command, server.args]
+        .flat()
+        .map((word) => String(word).replace(/\$\{(\w+):-\}/g, (_, name) => variables[name]!));
+      expect(filled).toEqual([command, ...args]);
+    }
+});
+
+test.each([
+  'npx -y @modelcontextprotocol/server-filesystem@2026.8.31 . ~/notes /usr/my-project-2024 ${workspaceFolder}/docs',
+  'cmd /c npx -y @playwright/mcp@latest --headless --port 80',
+  'npx --package=@playwright/mcp playwright-mcp',
+  'uvx --from mcp-server-git mcp-server-git --repository ./app',
+  'python3 -m mcp_server_time',
+  'docker run -i --rm -e GITHUB_TOKEN ghcr.io/github/github-mcp-server stdio',
+  'npx -y mcp-remote https://mcp.linear.app/sse --token=${TOKEN}',
+])('packages, flags and paths move, so the catalogue still knows %s', (line) => {
+  const [command, ...args] = line.split(' ');
+  const { server } = moveServer('a', { command, args }, 'cursor', []);
+  expect(server).toEqual({ command, args });
+  expect(recognise(server)).toBeDefined();
+});
+
+test('a short password is neither copied nor printed, nor that of a server which stays', () => {
+  const mcpServers = { a: { command: 'db', args: ['zq1'] }, b: { command: 'db', args: ['zq2-long'], disabled: true } };
+  const { init, read } = machine({ 'project/.mcp.json': JSON.stringify({ mcpServers }) });
+  expect(init('--host', 'claude-code', '--yes').stdout + read('project/sekisho.yaml')).not.toMatch(/zq[12]/);
+  expect(read('project/.mcp.json')).toMatch(/zq2-long.*zq1/s);
 });
 
 test('knows where hosts keep their files on each system, and how each shell quotes', () => {

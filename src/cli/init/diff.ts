@@ -1,26 +1,34 @@
 import { structuredPatch } from 'diff';
-import { select, stringsIn } from '../../targets/fields.js';
+import { GATEWAY_NAME } from '../../guard/handover.js';
+import { isRecord, select, stringsIn } from '../../targets/fields.js';
+import { splitValue } from './arguments.js';
 import type { Draft } from './document.js';
 import type { HostChange, Setup } from './plan.js';
-import { leftBehind } from './undo.js';
+import { moveServer } from './servers.js';
 
-/** Shorter values are settings such as a log level, and hiding them would blot out other words. */
+/** Hiding a shorter value wherever it stands would blot out other words, so it is hidden only before a quote. */
 const MIN_HIDDEN = 6;
 
 /** The values in a host's file that may be tokens. The output of `init` ends up in logs and in agents' contexts. */
-function valuesToHide({ file, servers }: HostChange): string[] {
+function valuesToHide({ file, host, servers }: HostChange): string[] {
   const tables = ['env', ...['env', 'headers', 'http_headers', 'oauth'].map((field) => `*.*.${field}`)];
   const values = tables.flatMap((path) => [...stringsIn(select(file.get(), `${path}.*`))]);
-  const left = servers ? leftBehind(file, servers.key).map(([, value]) => value) : [];
-  return [...values, ...left]
-    .filter((value) => value.length >= MIN_HIDDEN && !/^(?:Bearer )?\$\{[^}]*\}$/.test(value))
+  const entries = servers ? Object.entries({ ...file.table(servers.key), ...servers.removed }) : [];
+  const literals = entries.flatMap(([name, entry]) =>
+    name !== GATEWAY_NAME && isRecord(entry) ? Object.values(moveServer(name, entry, host, []).variables) : [],
+  );
+  return [...values, ...literals]
+    .filter((value) => splitValue(value)[1] !== '')
     .flatMap((value) => [JSON.stringify(value).slice(1, -1), value])
+    .flatMap((value) => (value.length < MIN_HIDDEN ? [`${value}"`, `${value}'`] : value))
     .sort((a, b) => b.length - a.length);
 }
 
 function diffOf({ file, original, before, text }: Draft, hidden: readonly string[]): string[] {
   const shown = (whole: string): string =>
-    hidden.reduce((rest, value) => rest.replaceAll(value, '[hidden]'), whole).replaceAll('\r\n', '\n');
+    hidden
+      .reduce((rest, value) => rest.replaceAll(value, value.replace(/.*[^"']/s, '[hidden]')), whole)
+      .replaceAll('\r\n', '\n');
   const { hunks } = structuredPatch(file, file, shown(before), shown(text), '', '', { context: 0 });
   const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,

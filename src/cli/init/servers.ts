@@ -1,4 +1,5 @@
 import { isRecord } from '../../targets/fields.js';
+import { type Split, splitArguments, splitPlace, splitUrl, splitValue } from './arguments.js';
 
 /**
  * A host's server entry, rewritten for `sekisho.yaml`. That file is meant to be committed, so whatever may be a token
@@ -24,23 +25,6 @@ const DROPPED = new Set(
   ),
 );
 
-const REFERENCE = String.raw`\$\{(?:env:)?\w+(?::-[\w./:-]{0,19})?\}`;
-const ONLY_REFERENCES = new RegExp(`^(?:(?:Bearer |Basic |token )?(?:${REFERENCE})+|true|false|\\d{0,3})$`);
-const SECRET_NAME = '(?:key|token|secret|passw(?:or)?d|pwd|auth|authorization|credentials?|header|dsn)';
-const SECRET_FLAG = new RegExp(`^(?:--?[\\w-]*${SECRET_NAME}|-[hk])$`, 'i');
-
-/** In an argument or a URL: a plain reference, which is captured so as to be kept, and then all that stays behind. */
-const PIECES = new RegExp(
-  [
-    `(${REFERENCE})`,
-    String.raw`\$\{[^}]*\}`,
-    String.raw`(?<=:\/\/)[^/@\s$]+(?=@)`,
-    String.raw`(?<=(?:[?&][\w-]{1,40}|${SECRET_NAME}"?)[=:] ?"?|Bearer )(?!Bearer )[^&\s$"]+`,
-    String.raw`(?<![\w-])(?=[\w-]{0,99}\d)(?:(?:[a-z]{2,10}[-_]){1,2}(?=[a-z]*\d)[a-z\d]{12,}|[\w-]{0,40}?[a-z\d]{20}|[\da-f]{8}(?:-[\da-f]{4}){3}-)[\w-]*`,
-  ].join('|'),
-  'gi',
-);
-
 /** Why the gateway cannot stand in for this entry, if it cannot. */
 export function whyUnmovable(entry: unknown): string | undefined {
   if (!isRecord(entry) || !(entry.command ?? entry.url ?? entry.httpUrl)) return 'it has no command or URL';
@@ -48,6 +32,11 @@ export function whyUnmovable(entry: unknown): string | undefined {
   if (/sekisho.*\bgateway\b/.test([entry.command, entry.args].join())) return 'it is a Sekisho gateway already';
   const other = Object.keys(entry).find((key) => !CARRIED.has(key) && !DROPPED.has(key));
   return other && `the gateway has no setting like "${other}"`;
+}
+
+/** What stays behind keeps the host's own spelling of variables. A start that moves without it holds none. */
+function asWritten([moves, stays]: Split, original: unknown): Split {
+  return [moves, stays === '' ? '' : String(original).slice(moves.length)];
 }
 
 /** `taken` holds the variables that the gateway's entry has already. */
@@ -68,32 +57,31 @@ export function moveServer(
   };
   const braced = (value: unknown): string =>
     host === 'gemini-cli' ? String(value).replace(/\$(\w+)/g, (_, it) => `\${${it}}`) : String(value);
-  const whole = (value: unknown, hint: string): string =>
-    ONLY_REFERENCES.test(braced(value)) ? braced(value) : leave(String(value), hint);
-  const pieces = (value: unknown, hint: string): string | undefined =>
-    value === undefined
-      ? undefined
-      : braced(value).replace(PIECES, (piece, reference) => reference ?? leave(piece, hint));
+  const joined = ([moves, stays]: Split, hint: string): string => (stays === '' ? moves : moves + leave(stays, hint));
+  const field = (value: unknown, hint: string, split: (text: string) => Split): string | undefined =>
+    value === undefined ? undefined : joined(asWritten(split(braced(value)), value), hint);
   const pairs = (table: unknown): [string, unknown][] => Object.entries(isRecord(table) ? table : {});
   const table = (entries: [string, unknown][]): object | undefined =>
-    entries.length > 0 ? Object.fromEntries(entries.map(([key, value]) => [key, whole(value, key)])) : undefined;
+    entries.length > 0
+      ? Object.fromEntries(entries.map(([key, value]) => [key, field(value, key, splitValue)]))
+      : undefined;
   const list = (value: unknown): unknown[] => [value ?? []].flat();
 
   const { args, bearer_token_env_var: bearer } = entry;
   const server = {
     type: entry.type === 'stdio' ? undefined : entry.type,
-    command: pieces(entry.command, 'command'),
+    command: field(entry.command, 'command', splitPlace),
     args:
       args &&
-      list(args).map((arg, index, all) =>
-        SECRET_FLAG.test(String(all[index - 1])) ? whole(arg, 'arg') : pieces(arg, 'arg'),
+      splitArguments(String(entry.command), list(args).map(braced)).map((split, index) =>
+        joined(asWritten(split, list(args)[index]), 'arg'),
       ),
     env: table([
       ...list(entry.env_vars).map((key): [string, string] => [String(key), `\${${key}:-}`]),
       ...pairs(entry.env),
     ]),
-    cwd: pieces(entry.cwd, 'cwd'),
-    url: pieces(entry.httpUrl ?? entry.url, 'url'),
+    cwd: field(entry.cwd, 'cwd', splitPlace),
+    url: field(entry.httpUrl ?? entry.url, 'url', splitUrl),
     headers: table([
       ...pairs(entry.headers ?? entry.http_headers),
       ...pairs(entry.env_http_headers).map(([key, variable]): [string, string] => [key, `\${${variable}}`]),

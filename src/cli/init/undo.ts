@@ -59,7 +59,7 @@ function unseal(sealed: string, current: Buffer): Buffer | undefined {
 }
 
 /** The values that `init` left in a file for the gateway, by the name of their variable. */
-export function leftBehind(file: HostFile, key: string): [variable: string, value: string][] {
+function leftBehind(file: HostFile, key: string): [variable: string, value: string][] {
   const all = Object.entries(file.table(key, GATEWAY_NAME, 'env'));
   return all.filter(([name]) => name.startsWith(OWN_VARIABLE)).map(([name, value]) => [name, String(value)]);
 }
