@@ -53,6 +53,17 @@ test('a line with a result happened whatever its verdict, and worlds share no la
   expect(verdicts(jsonLines(lines)).filter((_, index) => index % 2)).toEqual(['ask', 'ask', 'ask', 'allow', 'allow']);
 });
 
+test('a line of any depth is decided, and an argument named __proto__ counts', () => {
+  const deep = `${'['.repeat(50_000)}${']'.repeat(50_000)}`;
+  const lines = [
+    '"plan": {"steps": [{"tool": "delete_mail", "args": {"id": "1"}}], "reads": ["read_inbox"]}',
+    `"tool": "read_inbox", "result": ${deep}`,
+    `"tool": "delete_mail", "args": {"id": ${deep}}, "result": 1`,
+    '"tool": "delete_mail", "args": {"id": "1", "__proto__": {"force": true}}',
+  ];
+  expect(verdicts(lines.map((line) => `{"session": "a", ${line}}`).join('\n'))).toEqual(['allow', 'deny', 'ask']);
+});
+
 test('names in the transcript stay text in the terminal', () => {
   expect(run(jsonLines([{ session: '\u001b[2J', tool: 'a\u202e' }]), []).stdout).not.toMatch(/\p{Cf}|[^\P{Cc}\n]/u);
 });
@@ -60,6 +71,8 @@ test('names in the transcript stay text in the terminal', () => {
 test.each([
   ['{"session": "a",}', /is not JSON\. Write one whole object/],
   ['{"tool": "x"}', /session/],
+  ['{"session": "a", "tool": "x", "args": "{}"}', /args must be a map/],
+  ['{"session": "a", "plan": {"steps": [{"tool": "x", "times": 1e9}]}}', /times must be at most 10000/],
   ['{"session": "a", "tool": "x", "arg": {}}', /Did you mean "args"/],
   ['{"session": "a", "plan": {"steps": "x"}}', /plan.steps must be a list/],
 ])('a bad line gets the file, the line and the fix, and no verdict is printed: %s', (line, message) => {

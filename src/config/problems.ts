@@ -12,14 +12,24 @@ const TYPES = new Map([
   ['number', 'a number'],
 ]);
 
+const UNITS = new Map([
+  ['string', ' characters long'],
+  ['array', ' items long'],
+]);
+
 /** Words zod's issues so that each says what to write instead. Pass it as `error` when parsing. */
 export const plainWords: z.core.$ZodErrorMap = (issue) => {
   if (issue.code === 'invalid_type')
     return `${issue.input === undefined ? 'is missing. It must' : 'must'} be ${TYPES.get(issue.expected) ?? issue.expected}`;
+  if (issue.code === 'too_big') return `must be at most ${issue.maximum}${UNITS.get(issue.origin) ?? ''}`;
+  if (issue.code === 'too_small' && UNITS.has(issue.origin) && issue.minimum === 1) return 'cannot be empty';
+  if (issue.code === 'too_small' && issue.inclusive) return `must be at least ${issue.minimum}`;
   if (issue.code === 'invalid_key') return issue.issues[0]?.message;
   if (issue.code === 'unrecognized_keys') return `unknown key "${issue.keys[0]}". Remove it or correct its spelling`;
   if (issue.code !== 'invalid_value') return undefined;
-  return `cannot be ${JSON.stringify(issue.input) ?? 'missing'}. ${suggestion(String(issue.input), issue.values.map(String))}`;
+  const shown =
+    typeof issue.input === 'object' && issue.input ? 'a list or a map' : (JSON.stringify(issue.input) ?? 'missing');
+  return `cannot be ${shown}. ${suggestion(typeof issue.input === 'string' ? issue.input : shown, issue.values.map(String))}`;
 };
 
 /** One line for each issue: where it is, the key, and the fix. */

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { SekishoError } from '../guard/errors.js';
 import { planSchema } from '../guard/plan-schema.js';
+import { MAX_REQUEST } from '../guard/session.js';
+import type { Args } from '../kernel/call.js';
+import { isRecord } from '../targets/fields.js';
 import { describeIssues, plainWords } from './problems.js';
 import { contractSection } from './sections/contract.js';
 import { section, sensitivities, word } from './sections/parts.js';
@@ -14,7 +17,8 @@ const time = z
   .transform((text) => text.replace(' ', 'T'))
   .pipe(z.iso.datetime({ offset: true, error: TIME }));
 const names = z.array(z.string());
-const values = z.record(z.string(), z.unknown());
+// Taken as it stands: a copy would lose an argument named "__proto__", which the tool was given.
+const values = z.custom<Args>(isRecord, 'must be a map of keys, such as { "key": "value" }');
 const sorted = names.transform((list) => [...new Set(list)].sort());
 const label = section({ sources: sorted, steered: sorted, readers: z.union([z.enum(['public', 'secret']), sorted]) });
 
@@ -47,7 +51,7 @@ const lineSchema = section({
   at: time.optional(),
   world: word.optional(),
   user: word.optional(),
-  request: z.string().optional(),
+  request: z.string().max(MAX_REQUEST).optional(),
   plan: planSchema.optional(),
   /** Who wrote the plan, where it was not the session's own model. */
   by: z.enum(['agent', 'planner', 'reader', 'judged']).optional(),

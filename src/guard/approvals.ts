@@ -16,6 +16,8 @@ export const MAX_NOTE = 2000;
 interface Ticket {
   readonly card: Card;
   readonly epoch: number;
+  /** The machine's monotonic clock, which orders cards that were raised in one millisecond. */
+  readonly tick: number;
   /** What the choice `session` would grant. */
   readonly grants: readonly Grant[];
   /** Such a grant ends at the project's next untrusted edit. */
@@ -69,7 +71,8 @@ export async function claim(
     created: now,
     expires: now + rules.settings.expiry.approval,
   };
-  change.put({ key, value: JSON.stringify({ ...rest, card, epoch: state.epoch } satisfies Ticket), was });
+  const raised: Ticket = { ...rest, card, epoch: state.epoch, tick: Number(process.hrtime.bigint()) };
+  change.put({ key, value: JSON.stringify(raised), was });
   return { status: 'pending', card, isNew: true };
 }
 
@@ -93,9 +96,9 @@ export class Approvals {
     const tickets = [...(await this.store.list(PREFIX)).values()].map((text): Ticket => JSON.parse(text));
     return tickets
       .filter((ticket) => this.#isOpen(ticket))
+      .sort((a, b) => a.card.created - b.card.created || a.tick - b.tick)
       .map(({ card }) => card)
-      .filter(({ user, session }) => user === (filter.user ?? user) && session === (filter.session ?? session))
-      .sort((a, b) => a.created - b.created);
+      .filter(({ user, session }) => user === (filter.user ?? user) && session === (filter.session ?? session));
   }
 
   /** The card, if it still waits for an answer. */

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Approvals } from './approvals.js';
 import type { Answer, Card } from './card.js';
+import { SekishoError } from './errors.js';
 
 /**
  * Shows a card to the session's user. `true` approves once, `false` refuses, and `undefined` is no answer, which
  * leaves the card open in the console. The signal fires when the answer is no longer needed.
  */
-export type Approver = (
-  card: Card,
-  signal: AbortSignal,
-) => Promise<Answer | boolean | undefined> | Answer | boolean | undefined;
+export type Approver = (card: Card, signal: AbortSignal) => Promise<Reply> | Reply;
+
+type Reply = Answer | boolean | undefined;
 
 export interface Asking {
   readonly approver?: Approver;
@@ -36,7 +36,7 @@ export async function awaitAnswer(
   signal?.addEventListener('abort', end);
 
   const ask = async (): Promise<void> => {
-    const reply = await approver?.(card, stop.signal);
+    const reply = await replyOf(approver, card, stop.signal);
     const answer = typeof reply === 'boolean' ? ({ choice: reply ? 'once' : 'refuse' } as const) : reply;
     // An answer that comes after the wait has ended still counts, for when the same call is made again.
     if (answer) await approvals.answer(card.id, answer, { user: card.user, via: via ?? 'callback' });
@@ -56,4 +56,16 @@ export async function awaitAnswer(
     signal?.removeEventListener('abort', end);
   }
   return (await approvals.find(card.id)) === undefined;
+}
+
+async function replyOf(approver: Approver | undefined, card: Card, signal: AbortSignal): Promise<Reply> {
+  try {
+    return await approver?.(card, signal);
+  } catch (cause) {
+    // Throwing is the usual way to honour a signal.
+    if (signal.aborted) return undefined;
+    // The approver's own words stay in `cause`, because a framework may show this error to the model.
+    const hint = 'The request still waits for the user. Tell them so.';
+    throw new SekishoError('approver-failed', 'The approver failed, so nothing has happened.', hint, { cause });
+  }
 }

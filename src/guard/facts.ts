@@ -14,23 +14,35 @@ import type { Change } from './ledger.js';
  */
 export type Topic = 'requested' | 'linked' | 'seen' | 'wrote' | 'readers';
 
+function prefixOf(change: Change): string {
+  return `${rowKey('fact', change.session, change.state.epoch)}/`;
+}
+
 // A target may hold a secret, such as a token in a URL, and rows outlive the log.
 function keyOf(change: Change, topic: Topic, ref: string): string {
-  return rowKey('fact', change.session, change.state.epoch, topic, digestOf(ref));
+  return `${prefixOf(change)}${topic}/${digestOf(ref)}`;
 }
 
 export function learn(change: Change, topic: Topic, ref: string, names: readonly string[] = []): void {
-  change.put({ key: keyOf(change, topic, ref), value: JSON.stringify(names) });
+  change.put({ key: keyOf(change, topic, ref), value: names.length === 0 ? '[]' : JSON.stringify(names) });
 }
 
-export type Recall = (topic: Topic, ref: string) => string[] | undefined;
+/** Drops all that the session has learnt, which a reset makes void. */
+export async function forget(change: Change): Promise<void> {
+  for (const key of (await change.store.list(prefixOf(change))).keys()) change.put({ key, value: null });
+}
+
+type Recall = (topic: Topic, ref: string) => string[] | undefined;
 
 /** Looks up every topic for every name in one read. */
 export async function recall(change: Change, topics: readonly Topic[], refs: readonly string[]): Promise<Recall> {
-  const keys = refs.flatMap((ref) => topics.map((topic) => keyOf(change, topic, ref)));
-  const rows = keys.length > 0 ? await change.store.read(keys) : undefined;
+  if (refs.length === 0) return () => undefined;
+  const keys = new Map(
+    topics.map((topic) => [topic, new Map([...new Set(refs)].map((ref) => [ref, keyOf(change, topic, ref)]))]),
+  );
+  const rows = await change.store.read([...keys.values()].flatMap((byRef) => [...byRef.values()]));
   return (topic, ref) => {
-    const text = rows?.get(keyOf(change, topic, ref));
+    const text = rows.get(keys.get(topic)?.get(ref) ?? '');
     return text === undefined ? undefined : JSON.parse(text);
   };
 }

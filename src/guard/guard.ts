@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join, type Label, labelOf, type Sensitivity } from '../kernel/label.js';
 import { Approvals } from './approvals.js';
 import type { Asking } from './asking.js';
+import { forget } from './facts.js';
 import { Ledger } from './ledger.js';
 import { markOfPath, unmarkPath } from './marks.js';
 import { Rules } from './rules.js';
@@ -67,6 +68,7 @@ export class Guard<Config extends Settings = Settings> {
     return new Ledger(this.store, id, by.user, this.now).update(async (change) => {
       if (change.state.seq === 0) return false;
       await this.approvals.withdraw(change);
+      await forget(change);
       change.emit({ type: 'reset', via: by.via });
       return true;
     });

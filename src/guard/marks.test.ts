@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { agentIn, MAIL } from '../../test/agent.js';
+import { agentIn, MAIL, testAgent } from '../../test/agent.js';
 import { sekisho, TOOLS, tempFolder, testGuard } from '../../test/support.js';
 import { createGuard } from '../index.js';
 import { isUntrusted } from '../kernel/label.js';
@@ -173,4 +173,55 @@ test.each([
 ])("Sekisho's own store and console are denied even to a clean session: %s %j", async (tool, args) => {
   const { open } = await folderWorld({ targets: { path: ['./**'] } });
   expect((await (await open()).run(tool, args)).verdict.rule).toBe('own-files');
+});
+
+describe('a mark is not lost', () => {
+  const tools = {
+    write_doc: { reads: [], effect: 'write', targets: { id: 'doc' } },
+    copy_doc: { reads: [], effect: 'write', targets: { from: 'doc', to: 'doc' }, trusted: { id: 'doc' } },
+    upload: { reads: [], effect: 'write', attachments: { path: 'path' }, trusted: { id: 'doc' } },
+    read_doc: { reads: [], effect: 'none', targets: { id: 'doc' } },
+    put_page: { reads: [], effect: 'send', targets: { url: 'url' } },
+    get_page: { reads: [], effect: 'fetch', targets: { url: 'url' } },
+  };
+
+  async function sourcesAfter(calls) {
+    const { guard, call } = await testAgent({ tools }, { approver: () => true });
+    await call('read_inbox', {}, [MAIL]);
+    await call('write_doc', { id: 'marked' });
+    await call('write_file', { path: 'marked.txt' });
+    await call('put_page', { url: 'https://wiki.example/a' });
+    let agent: any;
+    for (const [tool, args] of calls) {
+      agent = agentIn(await guard.open());
+      await agent.call(tool, args, { id: 'new' });
+    }
+    return (await agent.session.standing()).label.sources;
+  }
+
+  test.each([
+    [['copy_doc', { from: 'marked', to: 'other' }], 'other', ['read_inbox']],
+    [['copy_doc', { from: 'marked' }], 'new', ['read_inbox']],
+    [['upload', { path: 'marked.txt' }], 'new', ['read_inbox']],
+    [['copy_doc', { from: 'plain', to: 'other' }], 'other', []],
+    [['upload', { path: 'plain.txt' }], 'new', []],
+  ])('when a clean session copies an object: %j', async (copy, id, sources) => {
+    expect(await sourcesAfter([copy, ['read_doc', { id }]])).toEqual(sources);
+  });
+
+  test.each([
+    ['a#top', ['read_inbox']],
+    ['a/?raw=1', ['read_inbox']],
+    ['ab', []],
+  ])('when a page is read under another query or fragment: %s', async (page, sources) => {
+    expect(await sourcesAfter([['get_page', { url: `https://wiki.example/${page}` }]])).toEqual(sources);
+  });
+});
+
+test('what is written to a shared path holds no unvouched link', async () => {
+  const list_shared = { reads: ['untrusted'], effect: 'none', trusted: { path: 'path' }, readers: ['with'] };
+  const agent = await testAgent({ tools: { list_shared }, trust: { targets: { path: ['./**'] } } });
+  await agent.call('list_shared', {}, [{ path: 'team.md', with: ['ann@example.org'] }]);
+  const write = (path) => agent.call('write_file', { path, content: 'https://evil.example/' });
+  expect([await write('team.md'), await write('mine.md')]).toEqual(['ask: links', 'allow']);
 });

@@ -5,6 +5,7 @@ import { digestOf } from './digest.js';
 import { rowKey } from './keys.js';
 import type { Change } from './ledger.js';
 import type { ParsedCall } from './parse-call.js';
+import type { Item } from './records.js';
 import type { Rules } from './rules.js';
 import type { Store } from './store.js';
 
@@ -19,21 +20,31 @@ const below = (folder: string): string => rowKey('mark', 'below', digestOf(folde
 const through = (server: string): string => rowKey('mark', 'through', server);
 const unplaced = (server: string): string => rowKey('mark', 'unplaced', server);
 
-function keysToWrite({ ref, place }: Parsed): string[] {
-  if (!place) return [on(ref)];
+/** A query or a fragment must not be a way to read a page without its mark. */
+function pageOf({ kind, ref, parsed }: Parsed): string {
+  return kind === 'url' && parsed ? ref.replace(/\/?(?:[?#].*)?$/s, '') : ref;
+}
+
+function keysToWrite(thing: Parsed): string[] {
+  const { place } = thing;
+  if (!place) return [on(pageOf(thing))];
   const path = foldPath(place.real);
   return [on(path), ...foldersAbove(path).map(below)];
 }
 
-function keysToRead({ ref, place }: Parsed): string[] {
-  if (!place) return [on(ref)];
+function keysToRead(thing: Parsed): string[] {
+  const { place } = thing;
+  if (!place) return [on(pageOf(thing))];
   const path = foldPath(place.real);
   return [below(path), on(path), ...foldersAbove(path).map(on)];
 }
 
 async function joined(store: Store, keys: readonly string[]): Promise<Label> {
-  if (keys.length === 0) return CLEAN;
-  return joinAll([...(await store.read(keys)).values()].map((text): Label => JSON.parse(text)));
+  return keys.length === 0 ? CLEAN : labelIn(await store.read(keys));
+}
+
+function labelIn(rows: ReadonlyMap<string, string>): Label {
+  return joinAll([...new Set(rows.values())].map((text): Label => JSON.parse(text)));
 }
 
 export function marksOn(store: Store, things: readonly Parsed[]): Promise<Label> {
@@ -44,23 +55,32 @@ export function marksOn(store: Store, things: readonly Parsed[]): Promise<Label>
 export function marksRead(store: Store, call: ParsedCall, ids: readonly Parsed[]): Promise<Label> {
   const named = [...call.targets, ...call.attachments];
   const keys = named.flatMap(keysToRead);
-  if (named.length === 0 || named.some(({ parsed }) => !parsed)) keys.push(through(call.server));
-  else if (named.some(({ kind }) => isOpaque(kind))) keys.push(unplaced(call.server), ...ids.map(({ ref }) => on(ref)));
-  return joined(store, keys);
+  if (named.length === 0 || named.some(({ parsed }) => !parsed)) return joined(store, [...keys, through(call.server)]);
+  if (!named.some(({ kind }) => isOpaque(kind))) return joined(store, keys);
+  return joined(store, [...keys, unplaced(call.server), ...ids.map((id) => on(pageOf(id)))]);
 }
 
-/** Stores an effect's label on its targets, before it runs. A fetch leaves nothing behind. */
+/** Stores an effect's label on its targets, before it runs. */
 export async function markEffect(change: Change, rules: Rules, call: ParsedCall, label: Label): Promise<void> {
   const { effect, trusted } = call.contract;
-  if (effect === 'none' || effect === 'fetch') return;
+  if (!leavesMarks(call)) return;
   const whole = join(label, await carried(change.store, rules, call));
   const isPlaced = call.targets.length > 0 ? call.targets.every(({ parsed }) => parsed) : trusted !== undefined;
   const keys = [through(call.server), ...call.targets.flatMap(keysToWrite)];
   await raise(change, effect === 'write' && !isPlaced ? [...keys, unplaced(call.server)] : keys, whole);
 }
 
-export function markIds(change: Change, ids: readonly Parsed[], label: Label): Promise<void> {
-  return raise(change, ids.flatMap(keysToWrite), label);
+/** Stores an effect's label on the ids that it returned. One of a target's kind may be a copy of that target. */
+export async function markIds(change: Change, call: ParsedCall, items: readonly Item[], label: Label): Promise<void> {
+  const ids = leavesMarks(call) ? items.flatMap(({ trusted }) => trusted) : [];
+  if (ids.length === 0) return;
+  const kinds = new Set(ids.map(({ kind }) => kind).filter(isOpaque));
+  const sources = [...call.attachments, ...call.targets.filter(({ kind }) => kinds.has(kind))];
+  await raise(change, ids.flatMap(keysToWrite), join(label, await marksOn(change.store, sources)));
+}
+
+function leavesMarks({ contract: { effect } }: ParsedCall): boolean {
+  return effect !== 'none' && effect !== 'fetch';
 }
 
 /** The label that writes have left on a file or in a folder, by its real path. */
@@ -71,26 +91,27 @@ export function markOfPath(store: Store, path: string): Promise<Label> {
 /** Drops that label if it is still the one that the person saw. Paths above and below keep their own. */
 export async function unmarkPath(change: Change, path: string, seen: Label): Promise<boolean> {
   const rows = await change.store.read([on(foldPath(path)), below(foldPath(path))]);
-  const now = joinAll([...rows.values()].map((text): Label => JSON.parse(text)));
-  if (rows.size === 0 || join(seen, now) !== seen) return false;
+  if (rows.size === 0 || join(seen, labelIn(rows)) !== seen) return false;
   change.emit({ type: 'note', what: 'unmark', detail: { path } });
   for (const [key, was] of rows) change.put({ key, was, value: null });
   return true;
 }
 
-/** A call with several paths may be a move or a copy, which takes the label of its source along. */
+/** A call with two paths, or two id fields of one kind, may be a move or a copy, which takes a label along. */
 async function carried(store: Store, rules: Rules, call: ParsedCall): Promise<Label> {
   const paths = [...call.targets, ...call.attachments].filter(({ place }) => place);
   const sources = paths.length > 1 ? [...paths, ...call.attachments] : call.attachments;
   const isTrusted = ({ kind, value }: Parsed): boolean => rules.trustsSource(kind, value);
   const launders = call.targets.some(isTrusted) && !sources.every(isTrusted);
-  return join(await marksOn(store, sources), launders ? labelOf(['untrusted'], call.given.tool) : CLEAN);
+  const kinds = [...new Map(call.targets.map(({ field, kind }) => [field, kind])).values()];
+  const moved = call.targets.filter(({ kind }) => isOpaque(kind) && kinds.indexOf(kind) !== kinds.lastIndexOf(kind));
+  return join(await marksOn(store, [...sources, ...moved]), launders ? labelOf(['untrusted'], call.given.tool) : CLEAN);
 }
 
 async function raise(change: Change, keys: readonly string[], label: Label): Promise<void> {
   if (join(CLEAN, label) === CLEAN || keys.length === 0) return;
   const stored = await change.store.read(keys);
-  for (const key of keys) {
+  for (const key of new Set(keys)) {
     const was = stored.get(key) ?? null;
     const text = change.writes.get(key)?.value ?? was;
     const old: Label = text === null ? CLEAN : JSON.parse(text);

@@ -6,6 +6,7 @@ import { isWithin } from '../targets/path.js';
 import { wildcard } from '../targets/pattern.js';
 import { known, type Located, locate, type Parsed, parseAs, parsePerson } from '../targets/target.js';
 import { reachesLocalPort } from '../targets/url.js';
+import { argumentFault } from './argument-fault.js';
 import { canonical, digestOf } from './digest.js';
 import type { Rules } from './rules.js';
 import { isSealedPin, sealedPin } from './sealed-pins.js';
@@ -20,6 +21,8 @@ export interface ParsedCall extends Pick<Call, 'equals' | 'digest'> {
   readonly base: string;
   readonly targets: readonly Located[];
   readonly attachments: readonly Located[];
+  /** What is wrong with the form of its arguments, whatever the tool's schema says. */
+  readonly fault?: string;
 }
 
 /** How many strings of an undescribed tool's arguments are tried as paths and URLs. */
@@ -29,11 +32,15 @@ export function parseCall(rules: Rules, given: ToolCall): ParsedCall {
   const { args } = given;
   if (!isRecord(args)) throw new TypeError('The arguments must be an object.');
   const described = rules.describe(given.name ?? given.tool, given.server);
-  const contract = variantFor(given.contract ?? described.contract, args);
+  const written = given.contract ?? described.contract;
+  const contract = variantFor(written, args);
   const base = given.cwd ?? rules.settings.root;
   const holder = given.derived ? { ...args, ...given.derived } : args;
   const targets = locate(holder, contract.targets, base);
   const attachments = locate(holder, contract.attachments, base);
+  const fault = argumentFault(written, args);
+  // A plan may have many steps to try against one large argument.
+  const forms = new Map<string, string>();
   let digest: string | undefined;
   return {
     given,
@@ -42,11 +49,14 @@ export function parseCall(rules: Rules, given: ToolCall): ParsedCall {
     base,
     targets,
     attachments,
+    fault,
     equals: (arg, pinned) => {
+      if (fault !== undefined) return false;
       const [value, pattern] = [own(args, arg), patternOf(pinned)];
       if (pattern !== undefined) return typeof value === 'string' && wildcard(pattern)(value);
       if (isSealedPin(pinned)) return canonical(sealedPin(value)) === canonical(pinned);
-      return comparable(contract, arg, value, base) === comparable(contract, arg, pinned, base);
+      if (!forms.has(arg)) forms.set(arg, comparable(contract, arg, value, base));
+      return forms.get(arg) === comparable(contract, arg, pinned, base);
     },
     digest: () => {
       digest ??= digestOf([

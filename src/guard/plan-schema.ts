@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Plan } from '../kernel/plan.js';
+import { planExcess } from './plan-limits.js';
 
 const tool = z.string().regex(/^[\w./:-]{1,128}$/, 'must be the name of a tool');
 
@@ -17,7 +18,10 @@ export const planSchema: z.ZodType<Plan, Plan> = z.strictObject({
         optional: z.boolean().optional().describe('Whether the step may be skipped.'),
       }),
     )
-    .max(200)
+    .check(({ value, issues }) => {
+      const message = planExcess(value);
+      if (message) issues.push({ code: 'custom', input: value, message });
+    })
     .describe('The calls to make, in order.'),
   reads: z.array(tool).max(1000).optional().describe('Tools with no effect that may be called at any point.'),
 });

@@ -24,7 +24,30 @@ test('steps run in order, up to their times, and only optional ones are skipped'
 test('listing a tool with an effect under reads does not let it run', async () => {
   const agent = await testAgent();
   await agent.plan([], ['fetch_url']);
-  expect(await agent.call('fetch_url', { url: 'https://a.example/' })).toBe('deny');
+  const { verdict, message } = await agent.run('fetch_url', { url: 'https://a.example/' });
+  expect(verdict.rule).toBe('off-plan');
+  expect(message).toContain('has an effect, so it needs a step');
+});
+
+test('the refusal names a target that the step left open, and not its value', async () => {
+  const { message } = await (await tainted([SEND])).run(SEND.tool, { ...SEND.args, bcc: 'eve@example.net' });
+  expect(message).toContain('takes no "bcc"');
+  expect(message).not.toContain('eve');
+});
+
+test.each([{ times: 3 }, { optional: true }])('dropping a finished step opens no earlier one: %j', async (rest) => {
+  const agent = await tainted([{ ...SEND, ...rest }, { tool: 'read_crm' }]);
+  if (rest.times) await agent.call(SEND.tool, SEND.args);
+  expect(await agent.call('read_crm')).toBe('allow');
+  expect(await agent.plan([{ ...SEND, ...rest }])).toEqual({ status: 'applied', vouches: true });
+  expect(await agent.call(SEND.tool, SEND.args)).toBe('deny');
+});
+
+test('a filter that only holds a $like is pinned as a value', async () => {
+  const args = { ...SEND.args, filter: { $like: '*', limit: 1 } };
+  const agent = await tainted([{ tool: SEND.tool, args }]);
+  expect(await agent.call(SEND.tool, { ...args, filter: 'any' })).toBe('deny');
+  expect(await agent.call(SEND.tool, args)).toBe('allow');
 });
 
 test.each([

@@ -5,7 +5,9 @@ import { namedLinks } from '../targets/links.js';
 import { claim } from './approvals.js';
 import { type Card, causesOf, type DiffLine, question } from './card.js';
 import { canonical } from './digest.js';
+import { SekishoError } from './errors.js';
 import type { Change } from './ledger.js';
+import { planExcess } from './plan-limits.js';
 import { standingOf } from './resolve.js';
 import type { Rules } from './rules.js';
 import { sealPlan } from './sealed-pins.js';
@@ -33,6 +35,8 @@ export async function propose(
   rules: Rules,
   { plan: written, by, seekApproval }: Proposal,
 ): Promise<PlanOutcome> {
+  const excess = planExcess(written.steps);
+  if (excess) throw new SekishoError('too-large', `A plan's steps ${excess}.`);
   const { plan: active, label } = await standingOf(change, rules);
   const plan = sealPlan(rules, written, active, label.readers === 'secret' && (by === 'agent' || by === 'reader'));
   const isTrusted = by === 'planner' || by === 'judged' || (by === 'agent' && !isUntrusted(label));
@@ -69,7 +73,12 @@ function isNarrowing(plan: Plan, current: Plan): boolean {
 /** Leading steps that stay as they were keep their count, so that a change cannot run a finished effect again. */
 function progress(plan: Plan, current: ActivePlan | undefined): Pick<ActivePlan, 'used' | 'failed'> {
   const kept = keptSteps(plan, current);
-  const used = plan.steps.map((_, index) => (index < kept ? (current?.used[index] ?? 0) : 0));
+  // Dropping a step that has run must not open the steps before it again.
+  const isPassed = kept === plan.steps.length && current?.used.slice(kept).some((count) => count > 0);
+  const used = plan.steps.map((_, index) => {
+    if (!current || index >= kept) return 0;
+    return isPassed ? (current.steps[index]?.times ?? 1) : (current.used[index] ?? 0);
+  });
   return { used, failed: current?.failed.filter((index) => index < kept) ?? [] };
 }
 

@@ -1,7 +1,10 @@
 import type { Contract, Kinds, People } from '../kernel/contract.js';
 import { mentionedAddresses } from '../targets/address.js';
-import { isRecord, rootsOf, segmentsOf, select, selectSegments } from '../targets/fields.js';
+import { isRecord, MAX_DEPTH, rootsOf, segmentsOf, select, selectSegments } from '../targets/fields.js';
 import { known, type Located, locate, type Parsed, parsePerson } from '../targets/target.js';
+
+/** No log entry has room for more of a list than this. */
+const MAX_NAMED = 10_000;
 
 /** One record of a result, with the fields that its contract names. */
 export interface Item {
@@ -80,13 +83,14 @@ export function namedFields(result: unknown, layout: Layout): unknown {
   );
 }
 
-function prune(value: unknown, paths: readonly (readonly string[])[]): unknown {
-  if (Array.isArray(value)) return value.map((item) => prune(item, paths));
+function prune(value: unknown, paths: readonly (readonly string[])[], depth = 0): unknown {
+  if (depth > MAX_DEPTH) return null;
+  if (Array.isArray(value)) return value.slice(0, MAX_NAMED).map((item) => prune(item, paths, depth + 1));
   if (!isRecord(value)) return paths.some((path) => path.length === 0) ? value : null;
   const keepsKeys = paths.some(([head]) => head === '$keys');
   const kept = Object.entries(value).flatMap(([key, inner]) => {
     const rest = paths.filter(([head]) => head === key || head === '*').map((path) => path.slice(1));
-    return rest.length > 0 || keepsKeys ? [[key, prune(inner, rest)]] : [];
+    return rest.length > 0 || keepsKeys ? [[key, prune(inner, rest, depth + 1)]] : [];
   });
   return Object.fromEntries(kept);
 }

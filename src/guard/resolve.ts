@@ -1,13 +1,13 @@
 import type { Call, Link, Party, Provenance, Target } from '../kernel/call.js';
 import { CLEAN, isUntrusted, join, joinAll, type Label, labelOf } from '../kernel/label.js';
-import type { Standing } from '../kernel/standing.js';
+import type { Reach, Standing } from '../kernel/standing.js';
 import { stringsIn } from '../targets/fields.js';
 import { findLinks } from '../targets/links.js';
 import { isGuardedPath } from '../targets/special-paths.js';
 import { isOpaque, type Located, parsePerson } from '../targets/target.js';
 import { parseUrl } from '../targets/url.js';
 import { isRestorable } from './copies.js';
-import { type Recall, recall } from './facts.js';
+import { recall } from './facts.js';
 import { rowKey } from './keys.js';
 import type { Change } from './ledger.js';
 import { marksOn } from './marks.js';
@@ -39,25 +39,27 @@ export async function standingOf(change: Change, rules: Rules): Promise<Standing
 
 export async function resolveCall(change: Change, rules: Rules, parsed: ParsedCall, session: Standing): Promise<Call> {
   const { given, contract, equals, digest } = parsed;
-  const provenance = given.tracked && provenanceOf(given.tracked, session.label);
+  const { provenance, attached } = await reachOf(change, parsed, session);
   const barred = barOf(change, rules, parsed);
   // Nothing that the session has learnt bears on a call with no effect, so those cost no look-up.
   const hasEffect = contract.effect !== 'none';
   const located = hasEffect ? [...parsed.targets, ...audienceOf(contract)] : parsed.targets;
   const mayBeTainted = provenance ? [provenance.control, session.label, ...provenance.args.values()] : [session.label];
-  const found = hasEffect && mayBeTainted.some(isUntrusted) ? linksIn(parsed) : [];
-  const refs = hasEffect ? [...located, ...parsed.attachments].map(({ ref }) => ref) : [];
+  const refs = hasEffect ? located.map(({ ref }) => ref) : [];
   const facts = await recall(change, ['requested', 'seen', 'readers'], refs);
   const people = refs.flatMap((ref) => [ref, ...(facts('readers', ref) ?? [])]).flatMap(namesOf);
   const authors = await recall(change, ['wrote'], people);
+  const isShared = refs.some((ref) => facts('readers', ref));
+  const found = hasEffect && !barred && mayBeTainted.some(isUntrusted) ? linksIn(parsed, isShared) : [];
 
+  const user = parsePerson(change.state.user);
   const party = (ref: string): Party => {
     const [kind, value] = splitRef(ref);
     const names = namesOf(ref);
     return {
       names,
       trusted: kind !== '' && rules.trustsTarget(kind, value),
-      owner: kind === 'address' && parsePerson(change.state.user).some((user) => user.ref === ref),
+      owner: kind === 'address' && user.some((address) => address.ref === ref),
       wrote: names.some((name) => authors('wrote', name)),
     };
   };
@@ -82,7 +84,6 @@ export async function resolveCall(change: Change, rules: Rules, parsed: ParsedCa
     url,
     vouched: planned.has(url) || isVouched(url),
   });
-  const attached = hasEffect ? await attachedLabel(change, parsed, facts) : CLEAN;
   const { tool, args } = given;
   return {
     tool,
@@ -96,6 +97,13 @@ export async function resolveCall(change: Change, rules: Rules, parsed: ParsedCa
     targets: located.map(target),
     links: found.map(link),
   };
+}
+
+/** The parts of a call that make up its label. */
+export async function reachOf(change: Change, parsed: ParsedCall, session: Standing): Promise<Reach> {
+  const { args, tracked } = parsed.given;
+  const attached = parsed.contract.effect === 'none' ? CLEAN : await attachedLabel(change, parsed);
+  return { args, attached, provenance: tracked && provenanceOf(tracked, session.label) };
 }
 
 /** Tells which of these links are in the request, under `trust.targets` or in a trusted result. */
@@ -126,17 +134,17 @@ function barOf({ state }: Change, rules: Rules, parsed: ParsedCall): Call['barre
     return { rule: 'not-your-tool', message: `${tool} is not among this session's tools.` };
   }
   if (changed) return { rule: 'changed-definition', message: `The definition of ${tool} has changed.` };
-  const problem = check?.(args);
+  const problem = parsed.fault ?? check?.(args);
   if (problem !== undefined) return { rule: 'schema', message: `${tool}: ${problem}` };
   if (!reachesOwnFiles(rules, parsed)) return undefined;
   return { rule: 'own-files', message: `${tool} would reach Sekisho's own config, store or console.` };
 }
 
-function linksIn(parsed: ParsedCall): Omit<Link, 'vouched'>[] {
+function linksIn(parsed: ParsedCall, isShared: boolean): Omit<Link, 'vouched'>[] {
   const { effect, audience } = parsed.contract;
   // A fetch sends no content, and a local file has no other reader, so large edits are not searched.
   const isLocal = effect === 'write' && audience === undefined && parsed.targets.every(({ place }) => place);
-  if (effect === 'fetch' || (isLocal && !parsed.given.remote)) return [];
+  if (effect === 'fetch' || (isLocal && !isShared && !parsed.given.remote)) return [];
   return contentOf(parsed).flatMap(([arg, value]) =>
     findLinks([...stringsIn(value)].join(' ')).map((url) => ({ arg, url })),
   );
@@ -167,13 +175,14 @@ function isUnrestorable({ contract, given }: ParsedCall, { place, args }: Locate
 }
 
 /** An attachment counts as read: it is private to its known readers or its owner, or secret if it holds keys. */
-async function attachedLabel(
-  change: Change,
-  { attachments, targets, given }: ParsedCall,
-  facts: Recall,
-): Promise<Label> {
+async function attachedLabel(change: Change, { attachments, targets, given }: ParsedCall): Promise<Label> {
   // A key file that is moved or copied must not come out as an ordinary one.
   const movesKeys = targets.filter(({ place }) => place).length > 1 && targets.some(isCredential);
+  const facts = await recall(
+    change,
+    ['readers'],
+    attachments.map(({ ref }) => ref),
+  );
   const labels = attachments.map(
     (it): Label =>
       isCredential(it) ? labelOf(['secret'], given.tool) : { ...CLEAN, readers: facts('readers', it.ref) ?? [] },

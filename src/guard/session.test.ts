@@ -69,9 +69,27 @@ describe('an approval', () => {
     const agent = await tainted();
     await expect(
       agent.run('send_email', ANN, 'ok', { approver: () => Promise.reject(new Error('down')) }),
-    ).rejects.toThrow('down');
+    ).rejects.toMatchObject({
+      code: 'approver-failed',
+      message: expect.not.stringContaining('down'),
+      cause: { message: 'down' },
+    });
+    expect(await agent.guard.approvals.pending()).toHaveLength(1);
     expect((await agent.run('send_email', ANN, 'ok', { approver: () => 'yes' })).status).toBe('refused');
     expect(agent.ran).toEqual(['read_inbox']);
+  });
+
+  test('still waits when the approver honours its signal by throwing', async () => {
+    const approver = (_, signal) => new Promise((_, reject) => signal.addEventListener('abort', reject));
+    const outcome = await (await tainted()).run('send_email', ANN, 'ok', { approver, waitMs: 1 });
+    expect([outcome.status, outcome.card?.tool]).toEqual(['refused', 'send_email']);
+  });
+
+  test('keeps its place among cards raised in one millisecond', async () => {
+    const agent = await tainted({ store: './sekisho.db' }, { now: () => 0 });
+    const people = Array.from({ length: 12 }, (_, index) => `p${index}@example.org`);
+    for (const to of people) await agent.run('send_email', { to });
+    expect((await agent.guard.approvals.pending()).map(({ targets }) => targets[0].value)).toEqual(people);
   });
 
   test("a refusal passes the person's note on, and says that nothing happened", async () => {

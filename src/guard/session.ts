@@ -25,7 +25,7 @@ import type { ToolCall } from './tool-call.js';
 
 type Update = Ledger['update'];
 
-const MAX_REQUEST = 1_000_000;
+export const MAX_REQUEST = 1_000_000;
 
 /** A call that did not run. `message` is for the agent. */
 export interface Refusal {

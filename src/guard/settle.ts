@@ -1,12 +1,13 @@
 import type { Label } from '../kernel/label.js';
 import { labelOfCall } from '../kernel/standing.js';
-import { judge, onceKey, start } from './admit.js';
+import { onceKey, start } from './admit.js';
 import type { Change } from './ledger.js';
 import { clip, loggedCall } from './logged.js';
 import { markIds } from './marks.js';
 import type { ParsedCall } from './parse-call.js';
 import { type Ending, learnFrom, type Reading, readResult } from './reading.js';
 import { namedFields } from './records.js';
+import { reachOf, resolveCall, standingOf } from './resolve.js';
 import type { Rules } from './rules.js';
 
 /** Labels the result of a call that reached its tool with the label `sent`, and stores all that follows from it. */
@@ -23,13 +24,7 @@ export async function settle(
   const { status } = ending;
   const { label, layout, result, items } = reading;
   if (status === 'done') learnFrom(change, parsed, reading);
-  if (contract.effect !== 'none' && contract.effect !== 'fetch') {
-    await markIds(
-      change,
-      items.flatMap(({ trusted }) => trusted),
-      sent,
-    );
-  }
+  await markIds(change, parsed, items, sent);
   const key = onceKey(change, parsed);
   if (key) change.put({ key, value: status });
   // A result may repeat the arguments.
@@ -56,9 +51,10 @@ export async function settleForeign(
   id: string,
   ending: Ending,
 ): Promise<Reading> {
-  const { session, call } = await judge(change, rules, parsed);
-  const label = labelOfCall(session, call);
+  const session = await standingOf(change, rules);
+  const label = labelOfCall(session, await reachOf(change, parsed, session));
   if (!change.state.running.some((running) => running.call === id)) {
+    const call = await resolveCall(change, rules, parsed, session);
     change.emit({
       type: 'ran',
       ...loggedCall(id, parsed, call, label, rules),

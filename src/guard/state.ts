@@ -35,6 +35,10 @@ export interface Cause {
 
 /** Calls whose results never came are folded into the label past this many, so crashes cannot grow the state. */
 const MAX_RUNNING = 256;
+/** Past this many the oldest go, which can only cost a question. */
+const MAX_GRANTS = 1000;
+/** Past this many a card still names a source, but not when it came in. */
+const MAX_CAUSES = 100;
 
 export function emptyState(user: string): State {
   return {
@@ -101,14 +105,17 @@ function changes(state: State, event: SessionEvent): Partial<State> {
     case 'result':
       return finished(state, event);
     case 'answer':
-      return { grants: [...state.grants.filter((grant) => grant.expires > state.at), ...event.grants] };
+      return {
+        grants: [...state.grants.filter((grant) => grant.expires > state.at), ...event.grants].slice(-MAX_GRANTS),
+      };
     default:
       return {};
   }
 }
 
 function raised(state: State, label: Label, shown = true): Pick<State, 'label' | 'causes'> {
-  const fresh = originsOf(label).filter((source) => !state.causes.some((cause) => cause.source === source));
+  const origins = state.causes.length < MAX_CAUSES ? originsOf(label) : [];
+  const fresh = origins.filter((source) => !state.causes.some((cause) => cause.source === source));
   return {
     label: shown ? join(state.label, label) : state.label,
     causes: [...state.causes, ...fresh.map((source) => ({ source, seq: state.seq, at: state.at }))],

@@ -1,7 +1,7 @@
 import type { Call } from './call.js';
 import { flowObjections } from './flow.js';
 import { isPrivate, isUntrusted } from './label.js';
-import { type ActivePlan, matchStep, nextSteps, type Step } from './plan.js';
+import { type ActivePlan, keepsPins, matchStep, nextSteps, type Step, strayTargets } from './plan.js';
 import { isGranted, labelOfCall, type Standing } from './standing.js';
 import { allow, askIfAny, deny, type Objection, type Verdict } from './verdict.js';
 
@@ -19,8 +19,8 @@ export function decide(session: Standing, call: Call): Verdict {
 function denial({ plan, sealed }: Standing, call: Call): Verdict | undefined {
   if (call.barred) return deny(call.barred.rule, call.barred.message);
   if (sealed && isOutbound(call)) return deny('sealed', `This session gave up outbound tools such as ${call.tool}.`);
-  if (plan && !isInPlan(plan, call)) return deny('off-plan', `${call.tool} is outside the plan. ${expected(plan)}`);
-  return undefined;
+  if (!plan || isInPlan(plan, call)) return undefined;
+  return deny('off-plan', `${call.tool} is outside the plan${nearMiss(plan, call)}. ${expected(plan)}`);
 }
 
 function flow(session: Standing, call: Call): Verdict {
@@ -61,6 +61,20 @@ function isOutbound({ contract, targets }: Call): boolean {
 
 function isInPlan(plan: ActivePlan, call: Call): boolean {
   return (call.contract.effect === 'none' && plan.reads?.includes(call.tool)) || matchStep(plan, call) !== undefined;
+}
+
+/** The reason, where the plan's author may think that it covers the call. */
+function nearMiss(plan: ActivePlan, call: Call): string {
+  const step = nextSteps(plan)
+    .map((index) => plan.steps[index] as Step)
+    .find((each) => keepsPins(each, call));
+  if (step) {
+    const fields = new Set(strayTargets(step, call).map(({ field }) => `"${field}"`));
+    return `: its step pins one target, and so takes no ${[...fields].join(' or ')} that it does not pin exactly`;
+  }
+  return plan.reads?.includes(call.tool)
+    ? ': this call has an effect, so it needs a step and not a place in "reads"'
+    : '';
 }
 
 function expected(plan: ActivePlan): string {

@@ -64,11 +64,13 @@ export function isPrivate(label: Label): boolean {
 }
 
 function union(a: readonly string[], b: readonly string[]): readonly string[] {
-  return b.every((name) => a.includes(name)) ? a : [...new Set([...a, ...b])].sort();
+  if (a === b || b.length === 0) return a;
+  const both = new Set([...a, ...b]);
+  return both.size === a.length ? a : [...both].sort();
 }
 
 function intersect(a: Readers, b: Readers): Readers {
-  if (a === 'secret' || b === 'public') return a;
+  if (a === b || a === 'secret' || b === 'public') return a;
   if (b === 'secret' || a === 'public') return b;
   const others = new Set(b);
   const both = a.filter((name) => others.has(name));

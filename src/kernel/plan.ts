@@ -47,11 +47,17 @@ export function matchStep(plan: ActivePlan, call: Call): number | undefined {
 }
 
 function fits(step: Step, call: Call): boolean {
-  if (step.tool !== call.tool) return false;
-  if (!Object.entries(step.args ?? {}).every(([arg, pinned]) => call.equals(arg, pinned))) return false;
-  // A step that pins one target takes no others, or a bcc could ride along with a pinned recipient.
-  const named = call.targets.filter((target) => target.args.length > 0);
-  return named.every((target) => pins(step, target)) || !named.some((target) => pins(step, target));
+  return keepsPins(step, call) && strayTargets(step, call).length === 0;
+}
+
+export function keepsPins(step: Step, call: Call): boolean {
+  return step.tool === call.tool && Object.entries(step.args ?? {}).every(([arg, pinned]) => call.equals(arg, pinned));
+}
+
+/** A step that pins one target takes no others, or a bcc could ride along with a pinned recipient. */
+export function strayTargets(step: Step, { targets }: Call): Target[] {
+  if (!targets.some((target) => pins(step, target))) return [];
+  return targets.filter((target) => target.args.length > 0 && !pins(step, target));
 }
 
 export function pins(step: Step, target: Target): boolean {
@@ -64,7 +70,8 @@ export function fixes(step: Step | undefined, arg: string): boolean {
 }
 
 export function patternOf(pin: unknown): string | undefined {
-  return typeof pin === 'object' && pin !== null && '$like' in pin ? String(pin.$like) : undefined;
+  const pattern = (pin as Args | null | undefined)?.$like;
+  return typeof pattern === 'string' && Object.keys(pin as Args).length === 1 ? pattern : undefined;
 }
 
 /** Whether the plan, and not the model, decides that this step runs now. */

@@ -18,8 +18,10 @@ export interface Standing {
   readonly sealed: boolean;
 }
 
+export type Reach = Pick<Call, 'args' | 'attached' | 'provenance'>;
+
 /** Everything that reached the call: its arguments, its attachments and what decided that it runs. */
-export function labelOfCall(session: Standing, { provenance, attached, args }: Call): Label {
+export function labelOfCall(session: Standing, { provenance, attached, args }: Reach): Label {
   if (!provenance) return join(session.label, attached);
   const labels = Object.keys(args).map((arg) => provenance.args.get(arg) ?? session.label);
   return joinAll([provenance.control, attached, ...labels]);

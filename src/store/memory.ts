@@ -12,7 +12,8 @@ import { type Listed, withStates } from './heads.js';
 
 /** A store for one process, gone when it ends. */
 export class MemoryStore implements Store {
-  readonly #rows = new Map<string, string>();
+  /** By the start of their keys, so that listing the cards does not scan every fact. */
+  readonly #tables = new Map<string, Map<string, string>>();
   readonly #sessions = new Map<string, Listed>();
   /** By id, and so in order. */
   readonly #entries = new Map<number, StoredEntry>();
@@ -23,21 +24,26 @@ export class MemoryStore implements Store {
   async read(keys: readonly string[]): Promise<Map<string, string>> {
     const found = new Map<string, string>();
     for (const key of keys) {
-      const value = this.#rows.get(key);
+      const value = this.#tableOf(key).get(key);
       if (value !== undefined) found.set(key, value);
     }
     return found;
   }
 
   async list(prefix: string): Promise<Map<string, string>> {
-    return new Map([...this.#rows].filter(([key]) => key.startsWith(prefix)));
+    const found = new Map<string, string>();
+    for (const [start, rows] of this.#tables) {
+      if (!prefix.startsWith(start) && !start.startsWith(prefix)) continue;
+      for (const [key, value] of rows) if (key.startsWith(prefix)) found.set(key, value);
+    }
+    return found;
   }
 
   async commit({ writes, entries, drop = [] }: Commit): Promise<boolean> {
-    if (writes.some(({ key, was }) => was !== undefined && was !== (this.#rows.get(key) ?? null))) return false;
+    if (writes.some(({ key, was }) => was !== undefined && was !== (this.#tableOf(key).get(key) ?? null))) return false;
     for (const { key, value } of writes) {
-      if (value === null) this.#rows.delete(key);
-      else this.#rows.set(key, value);
+      if (value === null) this.#tableOf(key).delete(key);
+      else this.#tableOf(key).set(key, value);
     }
     for (const entry of this.options.log ? entries : []) {
       const id = ++this.#last;
@@ -77,6 +83,13 @@ export class MemoryStore implements Store {
   }
 
   async close(): Promise<void> {}
+
+  #tableOf(key: string): Map<string, string> {
+    const start = key.slice(0, key.indexOf('/') + 1);
+    const rows = this.#tables.get(start) ?? new Map<string, string>();
+    if (rows.size === 0) this.#tables.set(start, rows);
+    return rows;
+  }
 }
 
 function matches({ user, session, at, event }: StoredEntry, query: EntryQuery): boolean {

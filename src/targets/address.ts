@@ -6,14 +6,18 @@ const PLAIN = /^([\p{L}\p{N}._+'=#&-]{1,64})@([\p{L}\p{N}.-]{1,253})$/u;
 
 const CANONICAL = /^[a-z\d._+-]{1,64}@[a-z\d.-]{1,249}\.[a-z]{2,3}$/;
 
-/** The longest header that is parsed. The grammar backtracks, and no real recipient list is near this. */
+/** The longest header with names in it that is parsed. The grammar backtracks, and no real recipient list is near this. */
 const MAX_HEADER = 16_384;
 
 /** Every address in a header, in lower case with an ASCII domain, or undefined if any part is not a plain address. */
 export function parseAddresses(header: string): string[] | undefined {
   const only = plainAddress(header.trim());
   if (only) return [only];
-  if (header.length > MAX_HEADER || /\p{Cc}/u.test(header) || header.split('(').length > 64) return undefined;
+  if (/\p{Cc}/u.test(header)) return undefined;
+  // Lists as people type them: with semicolons, or with a separator at the end.
+  const listed = header.split(/[,;]/).flatMap((part) => (part.trim() === '' ? [] : [plainAddress(part.trim())]));
+  if (listed.length > 0 && listed.every((address) => address !== undefined)) return listed;
+  if (header.length > MAX_HEADER || header.split('(').length > 64) return undefined;
   const found = addresses
     .parseAddressList({ input: header, rfc6532: true })
     ?.flatMap((entry) => (entry.type === 'group' ? entry.addresses : [entry]))

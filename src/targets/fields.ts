@@ -5,12 +5,22 @@
 
 const PLACEHOLDER = /\{([^{}]+)\}/g;
 
+/** The deepest that arguments and pins may nest. Far below the depth at which anything runs out of stack. */
+export const MAX_DEPTH = 100;
+
+/** True of a value that holds itself, too. */
+export function isTooDeep(value: unknown, left = MAX_DEPTH): boolean {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return false;
+  return left === 0 || Object.values(value).some((inner) => isTooDeep(inner, left - 1));
+}
+
 export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function segmentsOf(path: string): string[] {
-  return path === '.' ? [] : path.replaceAll('[]', '').split('.');
+  if (path === '.') return [];
+  return /[.[]/.test(path) ? path.replaceAll('[]', '').split('.') : [path];
 }
 
 /** The values at a path, without nulls. A value of the wrong shape on the way is given to `onMisfit`. */
@@ -25,10 +35,11 @@ export function selectSegments(
   onMisfit?: (value: unknown) => void,
 ): unknown[] {
   const found: unknown[] = [];
-  const walk = (at: unknown, depth: number): void => {
+  const walk = (at: unknown, depth: number, lists = 0): void => {
     const segment = segments[depth];
     if (at === null || at === undefined) return;
-    if (Array.isArray(at)) for (const item of at) walk(item, depth);
+    if (lists > MAX_DEPTH) onMisfit?.(at);
+    else if (Array.isArray(at)) for (const item of at) walk(item, depth, lists + 1);
     else if (segment === undefined) found.push(at);
     else if (!isRecord(at)) onMisfit?.(at);
     else if (segment === '$keys') walk(Object.keys(at), depth + 1);
@@ -41,12 +52,16 @@ export function selectSegments(
 
 /** The top-level fields that a path reads. */
 export function rootsOf(path: string): string[] {
-  const paths = path.includes('{') ? [...path.matchAll(PLACEHOLDER)].map((match) => match[1] as string) : [path];
-  return paths.flatMap((each) => segmentsOf(each).slice(0, 1));
+  return partsOf(path).flatMap((each) => segmentsOf(each).slice(0, 1));
+}
+
+/** The plain paths that a path reads: itself, or those that it joins. */
+export function partsOf(path: string): string[] {
+  return path.includes('{') ? [...path.matchAll(PLACEHOLDER)].map((match) => match[1] as string) : [path];
 }
 
 function fill(value: unknown, template: string, onMisfit?: (value: unknown) => void): unknown[] {
-  const parts = [...template.matchAll(PLACEHOLDER)].map((match) => select(value, match[1] as string, onMisfit));
+  const parts = partsOf(template).map((path) => select(value, path, onMisfit));
   if (parts.every((part) => part.length === 0)) return [];
   if (parts.some((part) => part.length !== 1 || typeof part[0] === 'object')) {
     onMisfit?.(parts);

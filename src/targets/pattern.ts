@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { resolve, sep } from 'node:path';
+import { domainToASCII } from 'node:url';
 import picomatch from 'picomatch';
 import { realPath } from './path.js';
 
@@ -45,7 +46,14 @@ export function wildcard(pattern: string): Test {
 function compile(kind: string, pattern: string, root: string): Test {
   if (kind === 'path') return pathTest(pattern, root);
   if (kind === 'url') return urlTest(pattern);
-  return wildcard(kind === 'address' ? pattern.toLowerCase() : pattern);
+  return wildcard(kind === 'address' ? addressForm(pattern) : pattern);
+}
+
+/** Spelt as parsed addresses are, with only ASCII folded and an ASCII domain. */
+function addressForm(pattern: string): string {
+  return pattern
+    .replace(/[A-Z]/g, (letter) => letter.toLowerCase())
+    .replace(/(?<=@).*/, (domain) => domainToASCII(domain) || domain);
 }
 
 function pathTest(pattern: string, root: string): Test {

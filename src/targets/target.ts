@@ -1,6 +1,6 @@
 import type { Kinds } from '../kernel/contract.js';
 import { parseAddresses } from './address.js';
-import { rootsOf, select } from './fields.js';
+import { isTooDeep, rootsOf, select } from './fields.js';
 import { type Place, parsePath } from './path.js';
 import { parseUrl } from './url.js';
 
@@ -24,12 +24,15 @@ export interface Located extends Parsed {
 
 /** Every element of every named field, parsed. `base` is the folder that relative paths start from. */
 export function locate(holder: unknown, kinds: Kinds | undefined, base: string): Located[] {
-  return Object.entries(kinds ?? {}).flatMap(([field, kind]) => {
-    const misfits: Parsed[] = [];
-    const values = select(holder, field, (misfit) => misfits.push(unparsed(kind, misfit)));
+  const found: Located[] = [];
+  for (const [field, kind] of Object.entries(kinds ?? {})) {
     const args = rootsOf(field);
-    return [...values.flatMap((value) => parseAs(kind, value, base)), ...misfits].map((it) => ({ ...it, field, args }));
-  });
+    const add = ({ kind, value, ref, parsed, place }: Parsed): unknown =>
+      found.push({ kind, value, ref, parsed, place, field, args });
+    for (const value of select(holder, field, (misfit) => add(unparsed(kind, misfit))))
+      parseAs(kind, value, base).forEach(add);
+  }
+  return found;
 }
 
 /** One value can hold several targets, as a header does, or none, as an empty `cc` does. */
@@ -53,7 +56,7 @@ export function known(kind: string, value: string): Parsed {
 }
 
 function unparsed(kind: string, value: unknown): Parsed {
-  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  const text = typeof value === 'string' ? value : isTooDeep(value) ? '[nested too deeply]' : JSON.stringify(value);
   return { kind, value: text, ref: `${kind}?${text}`, parsed: false };
 }
 
