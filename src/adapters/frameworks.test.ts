@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Command } from '@langchain/langgraph';
+import { Command, MemorySaver } from '@langchain/langgraph';
 import {
   Agent,
   tool as agentsTool,
@@ -184,4 +184,26 @@ test('LangChain: a tool that the provider runs is refused', async () => {
     middleware: [chain.protect(session)],
   });
   await expect(agent.invoke({ messages: 'Go.' })).rejects.toThrow('cannot stand in front of web_search');
+});
+
+test('LangChain: a paused call that is resumed in a fresh session does not run as clean', async () => {
+  const { guard, sent, specs } = await office();
+  const tools = specs.map(([name, schema, run]) => chainTool(run, { name, schema }));
+  const [checkpointer, thread] = [new MemorySaver(), { configurable: { thread_id: '1' } }];
+  const agentOn = (session, replies) =>
+    createAgent({ model: new ChatScript(replies), tools, middleware: [chain.protect(session)], checkpointer });
+  const reading = await guard.open({ start: ['untrusted'] });
+  await agentOn(reading, [send('eve@example.net')]).invoke({ messages: 'Go.' }, thread);
+  await agentOn(await guard.open(), []).invoke(new Command({ resume: true }), thread);
+  expect(sent).toEqual([]);
+});
+
+test('LangChain: a result that a kept agent is shown again after a reset brings its label back', async () => {
+  const { guard, session, specs, isTainted } = await office();
+  const tools = specs.map(([name, schema, run]) => chainTool(run, { name, schema }));
+  const agent = createAgent({ model: new ChatScript([READ]), tools, middleware: [chain.protect(session)] });
+  const { messages } = await agent.invoke({ messages: 'Go.' });
+  await guard.reset(session.id, { user: session.user, via: 'test' });
+  await agent.invoke({ messages: [...messages, { role: 'user', content: 'Again.' }] });
+  expect(await isTainted(session)).toBe(true);
 });

@@ -17,12 +17,12 @@ export { answer, type PendingCall, pendingCalls } from './pauses.js';
 
 /** Middleware for `createAgent`. Put it last, so that it sees each call as the tool will. */
 export function protect(session: Session, options: CallOptions = {}): AgentMiddleware {
-  const [account, checked] = [accountant(session), new WeakSet<object>()];
+  const [account, checked] = [accountant(session, { seesModel: true }), new WeakSet<object>()];
   return createMiddleware({
     name: 'sekisho',
     async wrapModelCall(request, handler) {
       for (const tool of request.tools) if (!checked.has(tool)) checked.add(checkTool(session, tool));
-      await account(request.messages, true);
+      await account(request.messages);
       return handler(request);
     },
     async wrapToolCall(request, handler) {
@@ -41,7 +41,7 @@ export function protectTools(
   tools: readonly StructuredToolInterface[],
   options: CallOptions = {},
 ): StructuredToolInterface[] {
-  const account = accountant(session);
+  const account = accountant(session, { seesModel: false });
   return tools.map((tool) => {
     const { name, description, schema, returnDirect } = checkTool(session, tool);
     return new DynamicStructuredTool({
@@ -102,13 +102,15 @@ function checkTool(session: Session, tool: object): StructuredToolInterface {
   return tool as StructuredToolInterface;
 }
 
-/** Accounts for each message once, however many steps it is shown in. */
-function accountant(session: Session): (messages: readonly BaseMessage[], isPrompt?: boolean) => Promise<void> {
-  const covered = new WeakSet<BaseMessage>();
-  return async (messages, isPrompt) => {
+/** Accounts for each message once in a turn. Only what sees every run of the model can tell that an answer is foreign. */
+function accountant(session: Session, { seesModel }: { seesModel: boolean }) {
+  let covered = new WeakSet<BaseMessage>();
+  return async (messages: readonly BaseMessage[]): Promise<void> => {
+    // The session may have been reset since the last turn.
+    if (messages.at(-1)?.type === 'human') covered = new WeakSet();
     const fresh = messages.filter((message) => !covered.has(message));
     const { hasAnswers, ...history } = historyOf(fresh);
-    await accountFor(session, isPrompt ? { ...history, hasAnswers } : history);
+    await accountFor(session, seesModel ? { ...history, hasAnswers } : history);
     for (const message of fresh) covered.add(message);
   };
 }

@@ -68,7 +68,7 @@ function partsOf(event: SessionEvent): Parts {
         index + 1,
         `${tool} ${JSON.stringify(args ?? {})}`,
       ]);
-      return { kind: 'plan', args: Object.fromEntries(steps) };
+      return { kind: 'plan', args: { ...Object.fromEntries(steps), reads: event.plan.reads?.join(', ') } };
     }
     case 'restrict':
       return { kind: 'restrict', args: { tools: event.tools?.join(', '), sealed: event.sealed } };
