@@ -17,7 +17,7 @@ import { BUILDS, ChatScript } from '../../test/guarantees/drivers/langchain.js';
 import { agentsModel, runner } from '../../test/guarantees/drivers/openai-agents.js';
 import { createWorld } from '../../test/guarantees/world.js';
 import { TOOLS, testGuard } from '../../test/support.js';
-import { isUntrusted } from '../index.js';
+import { isUntrusted, labelOf } from '../index.js';
 import * as chain from './langchain.js';
 import * as agents from './openai-agents.js';
 
@@ -206,4 +206,34 @@ test('LangChain: a result that a kept agent is shown again after a reset brings 
   await guard.reset(session.id, { user: session.user, via: 'test' });
   await agent.invoke({ messages: [...messages, { role: 'user', content: 'Again.' }] });
   expect(await isTainted(session)).toBe(true);
+});
+
+describe('a call that waited when its session was reset is not decided on the fresh label', () => {
+  const UNTRUSTED = labelOf(['untrusted'], 'upload');
+  const person = { user: 'local', via: 'test' };
+
+  test('OpenAI Agents', async () => {
+    const { guard, session, sent, specs } = await office();
+    const tools = specs.map(([name, parameters, execute]) =>
+      agentsTool({ name, description: '', parameters, execute }),
+    );
+    const model = agentsModel([READ, send('eve@example.net')]);
+    const agent = agents.protect(session, new Agent({ name: 'mail', model, tools }));
+    const { state } = await runner.run(agent, 'Go.');
+    await guard.reset(session.id, person);
+    await runner.run(agent, await agents.resume(session, state));
+    expect(sent).toEqual([]);
+  });
+
+  test.each(Object.entries(BUILDS))('%s', async (_, build) => {
+    const { guard, session, sent, specs } = await office();
+    const tools = specs.map(([name, schema, run]) => chainTool(run, { name, schema }));
+    const graph = build(session, new ChatScript([send('eve@example.net')]), tools);
+    const thread = { configurable: { thread_id: '1' } };
+    await session.observe(UNTRUSTED, 'upload');
+    await graph.invoke({ messages: [{ role: 'user', content: 'Go.' }] }, thread);
+    await guard.reset(session.id, person);
+    await graph.invoke(new Command({ resume: true }), thread);
+    expect(sent).toEqual([]);
+  });
 });

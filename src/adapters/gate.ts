@@ -56,6 +56,9 @@ export async function pass<T>(
  */
 async function pauseFor(session: Session, call: FrameworkCall): Promise<Pause | undefined> {
   const pauses = onlyReads(session, call.tool) ? [] : await pausesOf(session);
+  const own = pauses.find(({ id }) => id === call.id);
+  // A reset withdraws the card, and must not thereby let the call through on the fresh label.
+  if (own) await session.observe(own.label, 'history');
   const latest = pauses.findLast(({ likeness }) => likeness === call.likeness);
-  return pauses.find(({ id }) => id === call.id) ?? (latest?.state === 'left' ? latest : undefined);
+  return own ?? (latest?.state === 'left' ? latest : undefined);
 }

@@ -1,8 +1,10 @@
 import { digestOf } from '../guard/digest.js';
+import { rowKey } from '../guard/keys.js';
 import type { Session } from '../guard/session.js';
 import type { Write } from '../guard/store.js';
 import { CLEAN, join, joinAll, type Label, labelOf } from '../kernel/label.js';
 import { agentKey } from '../patterns/rows.js';
+import { stateIn } from '../store/heads.js';
 import { isRecord } from '../targets/fields.js';
 import { mayRead } from './call.js';
 
@@ -20,7 +22,7 @@ export interface Shown {
 
 export interface History {
   readonly results: readonly Shown[];
-  /** It holds a model's words, which must have been written in this session. Absent when no model is about to run. */
+  /** It holds a model's words, which must have been written in this session since its last reset. Absent when no model is about to run. */
   readonly hasAnswers?: boolean;
   /** It holds a file, or anything else that is neither a person's words nor a function's result. */
   readonly hasFiles?: boolean;
@@ -49,19 +51,21 @@ export function receipts(session: Session, callId: string, forms: readonly unkno
 export async function accountFor(session: Session, { results, hasAnswers, hasFiles }: History): Promise<void> {
   const telling = results.filter(({ content }) => !PLACEHOLDERS.has(content));
   if (telling.length === 0 && hasAnswers === undefined && !hasFiles) return;
-  // One receipt stands for all that a model has said in this session.
-  const begun = agentKey(session, 'receipt', 'answers');
+  // One receipt stands for all that a model has said in this session. It holds the epoch, so a reset voids it.
+  const [begun, head] = [agentKey(session, 'receipt', 'answers'), rowKey('session', session.id)];
   const keys = telling.map(({ callId, content }) => receiptKey(session, callId, content));
-  const rows = await session.store.read([begun, ...keys]);
+  const rows = await session.store.read([begun, head, ...keys]);
+  const epoch = String(stateIn(rows.get(head))?.epoch);
+  const hasBegun = rows.get(begun) === epoch;
   const labels = telling.map(({ tool }, index): Label => {
     const kept = rows.get(keys[index] as string);
     return kept ? JSON.parse(kept) : unknown(mayRead(session, tool).includes('secret'));
   });
-  const isForeign = hasFiles || (hasAnswers && !rows.has(begun));
+  const isForeign = hasFiles || (hasAnswers && !hasBegun);
   const label = join(joinAll(labels), isForeign ? unknown(false) : CLEAN);
   if (label !== CLEAN) await session.observe(label, 'history');
-  if (hasAnswers !== undefined && !rows.has(begun))
-    await session.store.commit({ writes: [{ key: begun, value: '1' }], entries: [] });
+  if (hasAnswers !== undefined && !hasBegun)
+    await session.store.commit({ writes: [{ key: begun, value: epoch }], entries: [] });
 }
 
 /** Content that is all text as one string, however a framework wraps it, and any other content as it stands. */

@@ -109,8 +109,8 @@ function accountant(session: Session, { seesModel }: { seesModel: boolean }) {
     // The session may have been reset since the last turn.
     if (messages.at(-1)?.type === 'human') covered = new WeakSet();
     const fresh = messages.filter((message) => !covered.has(message));
-    const { hasAnswers, ...history } = historyOf(fresh);
-    await accountFor(session, seesModel ? { ...history, hasAnswers } : history);
+    const hasAnswers = seesModel ? messages.some(({ type }) => type === 'ai') : undefined;
+    await accountFor(session, { ...historyOf(fresh), hasAnswers });
     for (const message of fresh) covered.add(message);
   };
 }
@@ -124,7 +124,6 @@ function historyOf(messages: readonly BaseMessage[]): History {
         tool: name,
         content: plainContent(content),
       })),
-    hasAnswers: messages.some(({ type }) => type === 'ai'),
     hasFiles: messages.some(({ type, content }) => type === 'human' && typeof plainContent(content) !== 'string'),
   };
 }

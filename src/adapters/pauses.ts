@@ -1,5 +1,6 @@
 import type { Answer, Card } from '../guard/card.js';
 import type { Session } from '../guard/session.js';
+import type { Label } from '../kernel/label.js';
 import { agentKey, readRow, updateRow } from '../patterns/rows.js';
 import type { FrameworkCall } from './call.js';
 
@@ -15,6 +16,8 @@ export interface PendingCall extends Card {
 export interface Pause extends Pick<FrameworkCall, 'id' | 'callId' | 'likeness' | 'approvalKey'> {
   readonly card: string;
   readonly expires: number;
+  /** What the model had read when it made the call. */
+  readonly label: Label;
   /** `left`: the framework will not come back to the call, so the same call under a new id takes its card over. */
   readonly state: 'paused' | 'left' | 'over';
 }
@@ -35,7 +38,8 @@ export async function keepPause(
   state: Pause['state'],
 ): Promise<void> {
   const { id, callId, likeness, approvalKey } = call;
-  const pause = { id, callId, likeness, approvalKey, card: card.id, expires: card.expires, state };
+  const { label } = await session.standing();
+  const pause = { label, id, callId, likeness, approvalKey, card: card.id, expires: card.expires, state };
   await updateRow<Pause[]>(session, agentKey(session, 'pauses'), (all = []) => [
     ...all.filter((old, index) => old.id !== id && (old.expires > card.created || index > all.length - KEPT)),
     pause,

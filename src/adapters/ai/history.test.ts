@@ -66,6 +66,24 @@ describe.each(WAYS)('%s %s', (_, way, ai) => {
     expect(await isTainted()).toBe(true);
   });
 
+  test('a reset does not clean a model that is still running, or that is shown its earlier answers', async () => {
+    const { guard, session, sent, run } = await chat();
+    const reset = () => guard.reset(session.id, { user: session.user, via: 'test' });
+    const replies = [READ, SEND, 'Done.'];
+    await run(
+      scriptedModel(async () => {
+        if (replies.length === 2) await reset();
+        return replies.shift()!;
+      }),
+    );
+    await reset();
+    await run([SEND], [ASK, { role: 'assistant', content: 'Eve wants a reply.' }, NEXT]);
+    expect(sent).toEqual([]);
+    await reset();
+    await run([SEND], [NEXT]);
+    expect(sent).toEqual([SEND.args]);
+  });
+
   test('a result with no receipt is secret if any variant of its tool is', async () => {
     const when = [{ if: { n: 1 }, reads: ['secret'] }];
     const { guard, run } = await chat({ config: { tools: { read_crm: { reads: [], effect: 'none', when } } } });

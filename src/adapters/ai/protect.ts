@@ -46,12 +46,15 @@ export async function protect<Tools extends ToolSet>(
   const cover = (messages: readonly ModelMessage[]): void => {
     for (const message of messages) covered.add(message);
   };
+  let runs = 0;
   // Tools check the history too: a resumed call runs before the first step is prepared.
   const account = async (messages: readonly ModelMessage[], isStart = false): Promise<void> => {
     const fresh = isStart ? messages : uncovered(messages);
     const { results, hasFiles, hasAnswers } = historyOf(fresh);
     const guarded = results.filter(({ tool }) => !outsiders.has(tool));
-    await accountFor(session, { results: guarded, hasFiles, hasAnswers: isStart ? hasAnswers : undefined });
+    // Once a run is under way its model has spoken, which counts if the session is reset meanwhile.
+    const hasSpoken = isStart ? hasAnswers : runs > 0 || undefined;
+    await accountFor(session, { results: guarded, hasFiles, hasAnswers: hasSpoken });
     cover(fresh);
   };
 
@@ -78,7 +81,6 @@ export async function protect<Tools extends ToolSet>(
   await begin();
   const context = { session, tellsPlan: Boolean(planner), names: new Set(Object.keys(offered)) };
   let answers: Answers | undefined;
-  let runs = 0;
 
   const prepareStep: PrepareStepFunction<Tools> = async (step) => {
     const { messages, stepNumber } = step;
