@@ -48,7 +48,6 @@ export function guardTool(context: Context, name: string, tool: Tool): Tool {
     async needsApproval(input, options) {
       // `execute` decides a resumed call, and can tell the model why it did not run.
       if (isResumed(options.messages, options.toolCallId)) return true;
-      await account(options.messages);
       if (await review(session, frameworkCall(options.toolCallId, name, input, context))) return true;
       const own = tool.needsApproval;
       return Boolean(typeof own === 'function' ? await own.call(tool, input, options) : own);
