@@ -7,7 +7,7 @@ import type { Turn } from './planner.js';
 /** How many of the user's messages a planner sees, the latest included. */
 const MAX_TURNS = 20;
 
-export interface LoggedTurn extends Turn {
+interface LoggedTurn extends Turn {
   /** The request's place in the log. */
   readonly id: number;
   /** It has had a plan, whoever wrote that. */

@@ -31,10 +31,9 @@ export function resultsIn(messages: readonly ModelMessage[]): Shown[] {
   );
 }
 
-export function historyOf(messages: readonly ModelMessage[]): Required<History> {
+export function historyOf(messages: readonly ModelMessage[]): History {
   return {
     results: resultsIn(messages),
-    hasAnswers: messages.some(({ role }) => role === 'assistant'),
     hasFiles: partsOf(messages.filter(({ role }) => role === 'user')).some(({ type }) => type !== 'text'),
   };
 }

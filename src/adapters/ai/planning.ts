@@ -7,6 +7,7 @@ import type { Planner } from '../../patterns/revision.js';
 import { frameworkCall } from '../call.js';
 import { receipts } from '../history.js';
 import { keepPause } from '../pauses.js';
+import type { Accountant } from './accountant.js';
 import { isResumed, resultsIn } from './messages.js';
 
 interface Context extends ChangeOptions {
@@ -14,17 +15,16 @@ interface Context extends ChangeOptions {
   readonly planner: Planner;
   readonly tools: ToolSet;
   readonly signal?: AbortSignal;
-  /** Makes sure that the session's label covers these messages. */
-  readonly account: (messages: readonly ModelMessage[]) => Promise<void>;
+  readonly accountant: Accountant;
 }
 
 /** The agent's way to ask for a change of plan. It is dynamic, so the types of the application's tools stay true. */
-export async function changePlanTool({ session, planner, tools, account, ...setup }: Context): Promise<Tool> {
+export async function changePlanTool({ session, planner, tools, accountant, ...setup }: Context): Promise<Tool> {
   const changes = new PlanChanges(session, planner, await describeTools(session, tools), setup);
   /** The SDK can pause only before `execute`, so the change is asked for then, and kept here until it is told. */
   const untold = new Map<string, PlanChange>();
   const ask = async (input: unknown, callId: string, messages: readonly ModelMessage[]): Promise<PlanChange> => {
-    await account(messages);
+    await accountant.check(messages);
     const call = frameworkCall(callId, CHANGE_PLAN, input);
     const change = await (isResumed(messages, callId) ? changes.settle() : changes.ask(call.args, resultsIn(messages)));
     if (change.card) await keepPause(session, call, change.card, 'paused');

@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import type { ModelMessage, Tool, ToolExecutionOptions } from 'ai';
+import type { Tool, ToolExecutionOptions } from 'ai';
 import { messageOf, SekishoError } from '../../guard/errors.js';
 import type { Outcome, Refusal, Session } from '../../guard/session.js';
 import type { Label } from '../../kernel/label.js';
@@ -8,6 +8,7 @@ import { agentKey, readRow } from '../../patterns/rows.js';
 import { endingOf, lastOf } from '../../patterns/tools.js';
 import { type CallOptions, type FrameworkCall, frameworkCall } from '../call.js';
 import { pass, review } from '../gate.js';
+import type { Accountant } from './accountant.js';
 import { contentOf, isResumed } from './messages.js';
 
 /** The error of a tool call that did not run. The SDK shows its message to the model and goes on. */
@@ -22,16 +23,15 @@ export class CallRefused extends SekishoError {
 
 interface Context extends CallOptions {
   readonly session: Session;
-  /** Makes sure that the session's label covers these messages. */
-  readonly account: (messages: readonly ModelMessage[]) => Promise<void>;
+  readonly accountant: Accountant;
 }
 
 /** The tool with the guard in front of its `execute`. */
 export function guardTool(context: Context, name: string, tool: Tool): Tool {
-  const { session, account } = context;
+  const { session, accountant } = context;
   const run = async (input: unknown, options: ToolExecutionOptions, report?: (output: unknown) => void) => {
     const call = frameworkCall(options.toolCallId, name, input, context);
-    await account(options.messages);
+    await accountant.check(options.messages);
     if (isResumed(options.messages, call.callId)) await expectMade(session, call);
     return runTool(session, call, tool, input, options, report);
   };
@@ -39,7 +39,7 @@ export function guardTool(context: Context, name: string, tool: Tool): Tool {
     ...tool,
     // Unlike `needsApproval`, which a `toolApproval` setting replaces, this is told of every call that the model makes.
     async onInputAvailable(options) {
-      await account(options.messages);
+      await accountant.check(options.messages);
       const key = madeKey(session, frameworkCall(options.toolCallId, name, options.input));
       const value = JSON.stringify((await session.standing()).label);
       await session.store.commit({ writes: [{ key, value }], entries: [] });
