@@ -1,5 +1,6 @@
 // A filter, a concatenation and a sum over a tool's records. Both sides parse the source in every round. Sekisho also
-// checks it, decides and logs the call and labels every value; sval is handed the records and tracks nothing.
+// checks it, decides and logs the call and labels every value; sval tracks nothing. It is timed twice: on the same program,
+// and on its faster path, where it is handed the records and nothing is awaited.
 import { deepStrictEqual } from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import { createGuard } from 'sekisho';
@@ -17,7 +18,14 @@ for (const bill of bills) {
 }
 const result = { length: text.length, total };`;
 
-async function jobsFor(count: number): Promise<Record<'sekisho' | 'sval', () => unknown>> {
+function inSval(source: string, given: Record<string, unknown>): unknown {
+  const interpreter = new Sval({ sandBox: true });
+  interpreter.import(given);
+  interpreter.run(source);
+  return interpreter.exports.result;
+}
+
+async function jobsFor(count: number): Promise<Record<'sekisho' | 'sval' | 'svalAsync', () => unknown>> {
   const mails = Array.from({ length: count }, (_, id) => ({
     id: String(id),
     from: `sender${id % 50}@example.org`,
@@ -32,12 +40,9 @@ async function jobsFor(count: number): Promise<Record<'sekisho' | 'sval', () => 
   const tools = [{ name: 'read_inbox', execute: () => mails }];
   return {
     sekisho: async () => (await runProgram(session, { source, tools, author: 'trusted' })).value,
-    sval: () => {
-      const interpreter = new Sval({ sandBox: true });
-      interpreter.import({ mails });
-      interpreter.run(`${WORK}\nexports.result = result;`);
-      return interpreter.exports.result;
-    },
+    sval: () => inSval(`${WORK}\nexports.result = result;`, { mails }),
+    svalAsync: () =>
+      inSval(`exports.result = (async () => {${source}})();`, { tools: { read_inbox: async () => mails } }),
   };
 }
 
@@ -53,8 +58,14 @@ export async function run(): Promise<Row[]> {
   for (const count of [100, 1000, 10_000, 100_000]) {
     const jobs = await jobsFor(count);
     deepStrictEqual(await jobs.sekisho(), jobs.sval());
-    const { sekisho, sval } = await race(jobs, Math.max(9, 100_000 / count));
-    rows.push({ what: what(count), unit: 'ms', sekisho, peer: { name: 'sval', value: sval }, target: 0.5 });
+    deepStrictEqual(await jobs.svalAsync(), jobs.sval());
+    const { sekisho, sval, svalAsync } = await race(jobs, Math.max(9, 100_000 / count));
+    for (const peer of [
+      { name: 'sval, same program', value: svalAsync },
+      { name: 'sval, no await', value: sval },
+    ]) {
+      rows.push({ what: what(count), unit: 'ms', sekisho, peer, target: 0.5 });
+    }
   }
   for (const count of [10_000, 100_000]) {
     const peer = { name: 'sval', value: added('sval', count) };

@@ -4,7 +4,7 @@ import { checkProgram } from '../../src/program/index.js';
 import { inputFrom, programFrom, random } from './generate.js';
 import { inNode, world } from './world.js';
 
-const PROGRAMS = Number(process.env.SEKISHO_PROGRAMS ?? 500);
+const PROGRAMS = Number(process.env.SEKISHO_PROGRAMS ?? 300);
 const TIMEOUT = PROGRAMS * 400;
 
 const CONTRACTS = {

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { OutcomeUnknown } from '../../src/index.js';
 import { checkProgram, resumeProgram, runProgram } from '../../src/program/index.js';
 import { MAILS, world } from './world.js';
@@ -150,6 +150,15 @@ describe('an effect runs at most once', () => {
     expect(await run(source)).toMatchObject({ status: 'done', value: undefined });
     expect(names(effects())).toEqual(['create_ticket ', 'pay 1']);
   });
+});
+
+test('the same program on another day starts afresh', async () => {
+  const { run, ran } = await world();
+  await run(DELETE_FIRST);
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 86_400_000);
+  await run(DELETE_FIRST);
+  clock.mockRestore();
+  expect(names(ran)).toEqual(['create_ticket a', 'read_inbox ', 'create_ticket a', 'read_inbox ']);
 });
 
 test('the journal keeps nothing secret', async () => {

@@ -3,7 +3,17 @@ import { PLAIN, type Tag } from '../engine/tag.js';
 import { CHANGING } from '../library/flows.js';
 import { definitionOf } from './constants.js';
 import type { Script } from './script.js';
-import { changedBy, childrenOf, type FunctionNode, isFunction, keyName, targetsOf } from './tree.js';
+import {
+  changedBy,
+  childrenOf,
+  type FunctionNode,
+  isBranching,
+  isFunction,
+  isLoop,
+  keyName,
+  targetsOf,
+  testOf,
+} from './tree.js';
 
 /** The likely tag of a value, in two parts: a trusted field of a tool's record sheds the first, but not the second. */
 interface Guess {
@@ -105,24 +115,14 @@ export class Estimate {
   }
 
   #branching(node: AnyNode): Guess {
-    const isLoop = /^(For|While|DoWhile)/.test(node.type);
-    const head =
-      'test' in node && node.type !== 'SwitchCase'
-        ? node.test
-        : 'discriminant' in node
-          ? node.discriminant
-          : node.type === 'LogicalExpression'
-            ? node.left
-            : isLoop && 'right' in node
-              ? node.right
-              : undefined;
-    if (!head && !isLoop && node.type !== 'TryStatement') return this.#all(childrenOf(node));
+    if (!isBranching(node)) return this.#all(childrenOf(node));
+    const head = testOf(node);
     const [control, repeats, tries] = [this.#control, this.#repeats, this.#tries];
     const test = head ? this.#visit(head) : NOTHING;
     if ('left' in node && node.left.type === 'VariableDeclaration')
       this.#bind(node.left.declarations[0]?.id as Pattern, test);
     this.#control = control.and(whole(test).chosen);
-    this.#repeats ||= isLoop;
+    this.#repeats ||= isLoop(node);
     if (node.type === 'TryStatement') this.#tries++;
     const rest = this.#all(childrenOf(node).filter((child) => child !== head));
     const lasts = this.script.names.left.has(node) || this.script.regions.after(node).throws;

@@ -2,7 +2,7 @@ import type { AnyNode, Node } from 'acorn';
 import type { Action } from './aliases.js';
 import type { Budget } from './made.js';
 import type { Names } from './names.js';
-import { isFunction } from './tree.js';
+import { isBranching, isFunction } from './tree.js';
 
 /** All that some code may do, in the functions that it calls too. */
 export interface Reach {
@@ -19,6 +19,7 @@ const NOTHING: Reach = { nodes: new Set(), throws: false, waits: false };
 /** Says what depends on each choice in a program. */
 export class Regions {
   readonly #byOwner = new Map<Node, Node[]>();
+  readonly #own = new Map<Node, Reach>();
   readonly #after = new Map<Node, Reach>();
 
   constructor(
@@ -30,18 +31,20 @@ export class Regions {
       if (!this.#byOwner.has(owner)) this.#byOwner.set(owner, []);
       this.#byOwner.get(owner)?.push(node);
     }
+    for (const node of actions.keys()) this.#own.set(node, this.#reach([node]));
+    for (const node of names.parents.keys()) {
+      if (isBranching(node as AnyNode)) this.#after.set(node, this.#reach(this.#dependents(node)));
+    }
   }
 
   /** What one call or assignment may do, leaving aside its operands. */
   of(node: Node): Reach {
-    return this.actions.has(node) ? this.#reach([node]) : NOTHING;
+    return this.#own.get(node) ?? NOTHING;
   }
 
-  /** What the node may do, and all the code that a jump inside it may skip. */
+  /** What a branching node may do, and all the code that a jump inside it may skip. */
   after(node: Node): Reach {
-    const reach = this.#after.get(node) ?? this.#reach(this.#dependents(node));
-    this.#after.set(node, reach);
-    return reach;
+    return this.#after.get(node) as Reach;
   }
 
   #dependents(node: Node): Node[] {

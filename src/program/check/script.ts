@@ -19,7 +19,7 @@ export interface Script {
 
 const MAX_PROBLEMS = 10;
 
-export const TOO_COMPLEX = 'The program passes too many values around to be checked. Make it shorter.';
+const TOO_COMPLEX = 'The program passes too many values around to be checked. Make it shorter.';
 
 /** Parses and checks a program. It runs none of it, and it never throws. */
 export function readScript(source: string, tools: ReadonlySet<string>, limits: Limits): Script | Problem[] {

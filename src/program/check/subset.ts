@@ -51,7 +51,9 @@ export function objectionsTo(names: Names, tools: ReadonlySet<string>): Objectio
   if (names.tooDeep) return [{ code: 'limit-depth', node: names.tooDeep, message: 'The code is nested too deeply.' }];
   const nodes = [...names.parents.keys()] as AnyNode[];
   const named = [...nodes.filter((node) => node.type === 'Property'), ...nodes.flatMap(changedBy)];
-  const fields = new Set(named.map((node) => (node.type === 'Property' || node.type === 'MemberExpression') && keyName(node)));
+  const fields = new Set(
+    named.map((node) => (node.type === 'Property' || node.type === 'MemberExpression') && keyName(node)),
+  );
   return nodes.flatMap((node): Objection[] => {
     const global = names.globals.get(node);
     if (global !== undefined) return globalObjections(node, global, names.parents.get(node) as AnyNode, tools);

@@ -22,6 +22,23 @@ export function isLoop({ type }: Node): boolean {
   return /^(For|ForOf|ForIn|While|DoWhile)Statement$/.test(type);
 }
 
+/** Whether part of the node runs only sometimes. */
+export function isBranching(node: AnyNode): boolean {
+  if (node.type === 'AssignmentExpression') return ['&&=', '||=', '??='].includes(node.operator);
+  return (
+    isLoop(node) ||
+    /^(If|Switch|Try)Statement$|^(Conditional|Logical|Chain)Expression$|^AssignmentPattern$/.test(node.type)
+  );
+}
+
+/** The expression that a statement or an operator chooses by. */
+export function testOf(node: AnyNode): AnyNode | null | undefined {
+  if (node.type === 'SwitchStatement') return node.discriminant;
+  if (node.type === 'LogicalExpression') return node.left;
+  if (node.type === 'ForOfStatement' || node.type === 'ForInStatement') return node.right;
+  return 'test' in node ? node.test : undefined;
+}
+
 /** The nodes directly under this one, without the names of fields and labels, which are no variables. */
 export function childrenOf(node: AnyNode): AnyNode[] {
   const children: AnyNode[] = [];

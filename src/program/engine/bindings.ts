@@ -16,15 +16,14 @@ type Mode = 'declare' | 'assign';
 
 export function variable(c: Compiler, node: Identifier): Run {
   const slot = slotOf(c, node);
-  return (scope) => {
-    const held = slot(scope);
-    return held instanceof Cell ? held.get() : held;
-  };
+  const { isAssigned } = (c.script.names.variables.get(node) as Variable).binding;
+  return isAssigned ? (scope) => (slot(scope) as Cell).get() : (slot as Run);
 }
 
 function slotOf(c: Compiler, node: Identifier): (scope: Scope) => Value | Cell {
   const { binding, hops } = c.script.names.variables.get(node) as Variable;
   const { index } = binding;
+  if (hops === 0) return (scope) => scope.slots[index] ?? c.m.fail('not-ready', node);
   return (scope) => {
     let holder = scope;
     for (let hop = 0; hop < hops; hop++) holder = holder.parent as Scope;
@@ -59,14 +58,12 @@ export function bind(c: Compiler, node: Pattern, mode: Mode): Bind {
     case 'RestElement':
       return bind(c, node.argument, mode);
     case 'AssignmentPattern': {
-      const [target, fallback, region] = [bind(c, node.left, mode), expression(c, node.right), c.branching(node.right)];
-      return (scope, value) => {
-        const chosen = c.m.framed(() => {
-          c.m.branch(value.tag, region);
-          return value.data === undefined ? fallback(scope) : value;
-        });
-        return after(chosen, (ready) => target(scope, ready));
+      const [target, fallback, region] = [bind(c, node.left, mode), expression(c, node.right), c.branching(node)];
+      const choose = (scope: Scope, value: Value): Later<Value> => {
+        c.m.branch(value.tag, region);
+        return value.data === undefined ? fallback(scope) : value;
       };
+      return (scope, value) => after(c.m.framed(choose, scope, value), (ready) => target(scope, ready));
     }
     default: {
       if (mode === 'declare') return declare(c, node as Identifier);
@@ -94,6 +91,13 @@ export function bindItems(
     target: node && bind(c, node, mode),
     rest: node?.type === 'RestElement' ? c.use(node) : undefined,
   }));
+  if (mode === 'declare' && patterns.every((node) => node?.type === 'Identifier')) {
+    const targets = steps.map(({ target }) => target as Bind);
+    return (scope, items, shape = PLAIN) => {
+      for (let index = 0; index < targets.length; index++)
+        targets[index]?.(scope, (items[index] ?? UNDEFINED).and(shape));
+    };
+  }
   return (scope, items, shape = PLAIN) =>
     inTurn(steps, ({ target, rest }, index) => {
       const value = rest ? listOf(rest, items.slice(index)) : (items[index] ?? UNDEFINED);

@@ -1,12 +1,13 @@
 import type { CallExpression, Expression, MemberExpression, NewExpression } from 'acorn';
 import { type FunctionNode, keyName } from '../check/tree.js';
 import { FUNCTIONS } from '../library/globals.js';
-import { methodOf } from '../library/methods.js';
+import type { Method } from '../library/method.js';
+import { methodsNamed } from '../library/methods.js';
 import { bind, bindItems } from './bindings.js';
 import { link, SKIPPED, skipping } from './chains.js';
-import { andThen, type Compiler, type Run, type Scope } from './compiler.js';
+import { andThen, type Compiler, type Run, resume, type Scope } from './compiler.js';
 import { expression } from './expressions.js';
-import { after, type Later } from './later.js';
+import type { Later } from './later.js';
 import { type Items, items } from './literals.js';
 import type { Use } from './machine.js';
 import { getMember } from './members.js';
@@ -21,42 +22,51 @@ export type BuiltIn = (use: Use, args: readonly Value[]) => Later<Value>;
 export function call(c: Compiler, node: CallExpression | NewExpression): Run {
   const use = c.use(node);
   const { m, region } = use;
+  const { callee } = node;
   const args = items(c, node.arguments);
-  const apply = (given: Items, work: BuiltIn): Later<Value> =>
-    m.framed(() => {
+  /** Evaluates the arguments, and then makes the call in a frame of its own. */
+  const calling = <T>(
+    work: (target: T, args: readonly Value[]) => Later<Value>,
+  ): ((target: T, scope: Scope) => Later<Value>) => {
+    const start = (target: T, given: Items): Later<Value> => {
       m.node = node;
       m.spend(1);
       m.branch(given.shape, region);
-      return work(use, given.items);
-    });
-  const callWith = (scope: Scope, work: BuiltIn): Later<Value> => after(args(scope), (given) => apply(given, work));
+      return work(target, given.items);
+    };
+    const startLater = async (target: T, given: Promise<Items>): Promise<Value> => m.framed(start, target, await given);
+    return (target, scope) => {
+      const given = args(scope);
+      return given instanceof Promise ? startLater(target, given) : m.framed(start, target, given);
+    };
+  };
 
-  const global = c.script.names.globals.get(node.callee);
+  const global = c.script.names.globals.get(callee);
   if (global !== undefined) {
-    const work = builtIn(c, node.type === 'NewExpression' ? `new ${global}` : global);
-    return andThen(args, (given) => apply(given, work));
+    const run = calling(builtIn(c, node.type === 'NewExpression' ? `new ${global}` : global));
+    return (scope) => run(use, scope);
   }
-  const { callee } = node;
+  const invoke = calling((target: Value, given) => m.invoke(target, given, region));
   const name = callee.type === 'MemberExpression' ? keyName(callee) : undefined;
-  if (name === undefined) {
-    return link(c, node as CallExpression, expression(c, callee as Expression), (target, scope) =>
-      callWith(scope, (_, given) => m.invoke(target, given, region)),
-    );
-  }
+  if (name === undefined) return link(c, node as CallExpression, expression(c, callee as Expression), invoke);
+
   const member = callee as MemberExpression;
-  const key = new Value(name, PLAIN);
-  const skips = skipping(c, node as CallExpression);
+  const [key, methodOf, skips] = [new Value(name, PLAIN), methodsNamed(name), skipping(c, node as CallExpression)];
+  const apply = calling((self: Value, given) => {
+    m.branch(shapeOf(self), region);
+    return (methodOf(self.data) as Method)(use, self, given);
+  });
   return link(c, member, expression(c, member.object as Expression), (self, scope) => {
-    const own = self.data instanceof Dict || self.data === null || self.data === undefined;
-    const field = own ? getMember(m, self, key, member) : UNDEFINED.and(self.tag);
-    const method = field.data === undefined ? methodOf(self.data, name) : undefined;
-    m.risk(field.tag);
-    if (skips?.(method ? new Value(name, field.tag) : field)) return SKIPPED;
-    return callWith(scope, (_, given) => {
-      if (!method) return m.invoke(field, given, region);
-      m.branch(shapeOf(self).and(field.tag), region);
-      return method(use, self, given);
-    });
+    // Only an object has fields that can be called, and one of them hides a method of the same name.
+    const field =
+      self.data instanceof Dict || self.data === null || self.data === undefined
+        ? getMember(m, self, key, member)
+        : undefined;
+    const tag = field?.tag ?? self.tag;
+    const isMethod = field?.data === undefined && methodOf(self.data) !== undefined;
+    m.risk(tag);
+    if (skips?.(new Value(isMethod || field?.data, tag))) return SKIPPED;
+    return isMethod ? apply(self.and(tag), scope) : invoke(field ?? UNDEFINED.and(tag), scope);
   });
 }
 
@@ -88,9 +98,9 @@ export function closure(c: Compiler, node: FunctionNode): (scope: Scope) => Valu
       const scope = enter(outer);
       named?.(scope, self);
       const bound = parameters(scope, args, steering);
-      return bound instanceof Promise ? bound.then(() => run(scope)) : run(scope);
+      return bound instanceof Promise ? resume(bound, run, scope) : run(scope);
     };
-    const self: Value = new Value(new Closure(site, (args) => m.framed(() => start(args))), PLAIN);
+    const self: Value = new Value(new Closure(site, (args) => m.framed(start, args, undefined)), PLAIN);
     return self;
   };
 }

@@ -1,4 +1,4 @@
-import type { CallExpression, ChainExpression, MemberExpression } from 'acorn';
+import type { AnyNode, CallExpression, ChainExpression, MemberExpression } from 'acorn';
 import { andThen, type Compiler, type Run, type Scope } from './compiler.js';
 import { expression } from './expressions.js';
 import type { Later } from './later.js';
@@ -10,7 +10,7 @@ export const SKIPPED: Value = new Value(undefined, PLAIN);
 
 export function chain(c: Compiler, node: ChainExpression): Run {
   const links = andThen(expression(c, node.expression), (value) => (value === SKIPPED ? UNDEFINED : value));
-  return (scope) => c.m.framed(() => links(scope));
+  return (scope) => c.m.framed(links, scope, undefined);
 }
 
 /** A field or a call that follows `head`. With `?.`, the head decides whether the rest of the chain runs. */
@@ -21,7 +21,14 @@ export function link(
   next: (head: Value, scope: Scope) => Later<Value>,
 ): Run {
   const skips = skipping(c, node);
-  return andThen(head, (value, scope) => (value === SKIPPED || skips?.(value) ? SKIPPED : next(value, scope)));
+  const step = (value: Value, scope: Scope): Later<Value> =>
+    value === SKIPPED || skips?.(value) ? SKIPPED : next(value, scope);
+  return andThen(head, maySkip(node) ? step : next);
+}
+
+function maySkip(node: AnyNode): boolean {
+  if (node.type === 'MemberExpression') return node.optional || maySkip(node.object);
+  return node.type === 'CallExpression' && (node.optional || maySkip(node.callee));
 }
 
 /** Undefined unless the link is optional. */

@@ -60,31 +60,48 @@ export class Compiler {
   }
 }
 
-/** Evaluates one thing and goes on with it. Nothing is allocated unless it has to wait. */
+/**
+ * Evaluates one thing and goes on with it. The waiting is done by separate functions here and in every hot path,
+ * because a closure that names a function's variables makes each of its calls allocate, whether or not it waits.
+ */
 export function andThen<T, U>(first: Run<T>, next: (value: T, scope: Scope) => Later<U>): Run<U> {
+  const later = async (value: Promise<T>, scope: Scope): Promise<U> => next(await value, scope);
   return (scope) => {
     const value = first(scope);
-    return value instanceof Promise ? value.then((ready) => next(ready, scope)) : next(value, scope);
+    return value instanceof Promise ? later(value, scope) : next(value, scope);
   };
 }
 
 export function both<T, U, V>(first: Run<T>, second: Run<U>, next: (first: T, second: U) => Later<V>): Run<V> {
-  return andThen(first, (left, scope) => {
+  const secondLater = async (left: T, right: Later<U>): Promise<V> => next(left, await right);
+  const firstLater = async (left: Promise<T>, scope: Scope): Promise<V> => secondLater(await left, second(scope));
+  return (scope) => {
+    const left = first(scope);
+    if (left instanceof Promise) return firstLater(left, scope);
     const right = second(scope);
-    return right instanceof Promise ? right.then((ready) => next(left, ready)) : next(left, right);
-  });
+    return right instanceof Promise ? secondLater(left, right) : next(left, right);
+  };
+}
+
+export async function resume<T>(waiting: Promise<unknown>, next: Run<T>, scope: Scope): Promise<T> {
+  await waiting;
+  return next(scope);
 }
 
 export function all<T>(runs: readonly Run<T>[]): Run<T[]> {
-  const from = (scope: Scope, values: T[]): Later<T[]> => {
-    while (values.length < runs.length) {
-      const value = (runs[values.length] as Run<T>)(scope);
-      if (value instanceof Promise) return value.then((ready) => from(scope, [...values, ready]));
-      values.push(value);
+  const later = async (scope: Scope, values: T[], index: number, value: Promise<T>): Promise<T[]> => {
+    values[index] = await value;
+    return from(scope, values, index + 1);
+  };
+  const from = (scope: Scope, values: T[], start: number): Later<T[]> => {
+    for (let index = start; index < runs.length; index++) {
+      const value = (runs[index] as Run<T>)(scope);
+      if (value instanceof Promise) return later(scope, values, index, value);
+      values[index] = value;
     }
     return values;
   };
-  return (scope) => from(scope, []);
+  return (scope) => from(scope, new Array(runs.length), 0);
 }
 
 /** Does something for each item in turn, waiting where it must. */

@@ -2,7 +2,19 @@ import { UtcDate } from '../library/utc.js';
 import type { Machine, Use } from './machine.js';
 import { BOX_SIZE, ITEM_SIZE } from './meter.js';
 import { PLAIN, type Tag } from './tag.js';
-import { Box, type Data, Dict, Failure, List, Moment, Regex, type Site, Table, Value } from './value.js';
+import {
+  Box,
+  type Data,
+  Dict,
+  Failure,
+  type FieldTags,
+  List,
+  Moment,
+  Regex,
+  type Site,
+  Table,
+  Value,
+} from './value.js';
 
 type Maker = Pick<Use, 'm' | 'site'>;
 
@@ -19,6 +31,12 @@ export class Export {
     if (depth > 0) this.m.allocate(typeof data === 'string' ? data.length + 8 : 8);
     this.m.read(data);
     return data;
+  }
+
+  all(values: readonly Value[]): unknown[] {
+    const copies = new Array(values.length);
+    for (let index = 0; index < values.length; index++) copies[index] = this.of(values[index] as Value);
+    return copies;
   }
 
   #box(box: Box, depth: number): unknown {
@@ -61,9 +79,30 @@ export function wrap(maker: Maker, data: unknown, tag: Tag, depth = 0): Value {
   if (typeof data !== 'object' || data === null) return new Value(data as Data, tag);
   if (hasJson(data)) return wrap(maker, data.toJSON(), tag, depth + 1);
   if (depth > maker.m.limits.depth) maker.m.fail('limit-depth');
-  const inner = (item: unknown): Value => wrap(maker, item, tag, depth + 1);
-  if (Array.isArray(data)) return listOf(maker, Array.from(data, inner), tag.chosen);
+  const flat = Array.isArray(data) ? undefined : flatOf(maker, data, tag, tag, tag.chosen);
+  return flat ?? wrapParts(maker, data, tag, depth + 1);
+}
+
+function wrapParts(maker: Maker, data: object, tag: Tag, depth: number): Value {
+  const inner = (item: unknown): Value => wrap(maker, item, tag, depth);
+  if (Array.isArray(data)) return listOf(maker, [...data].map(inner), tag.chosen);
   return dictOf(maker, data as Record<string, unknown>, inner, tag, tag.chosen);
+}
+
+/** A copy of a record, if it holds only primitives. */
+export function flatOf({ m, site }: Maker, data: object, tags: FieldTags, keys: Tag, tag: Tag): Value | undefined {
+  const record: Record<string, unknown> = { ...data };
+  let bytes = BOX_SIZE;
+  for (const key in record) {
+    const field = record[key];
+    if (typeof field === 'string') bytes += field.length;
+    else if (typeof field !== 'number' && typeof field !== 'boolean' && field !== null) return undefined;
+    bytes += ITEM_SIZE;
+  }
+  m.allocate(bytes);
+  const dict = new Dict(site, record as Record<string, Data>, tags);
+  dict.keys = keys;
+  return new Value(dict, tag);
 }
 
 export function hasJson(data: object): data is { toJSON(): unknown } {
@@ -99,7 +138,7 @@ export function failureOf(site: Site, name: Value, message: Value): Value {
 /** A value worked out from all that is in its inputs, by the host's own function over copies of them. */
 export function derive(maker: Maker, inputs: readonly Value[], work: (...inputs: never[]) => unknown): Value {
   const copies = new Export(maker.m);
-  const plain = inputs.map((input) => copies.of(input));
+  const plain = copies.all(inputs);
   maker.m.risk(copies.tag);
   return wrap(maker, work(...(plain as never[])), copies.tag.written);
 }
@@ -107,7 +146,7 @@ export function derive(maker: Maker, inputs: readonly Value[], work: (...inputs:
 /** Copies of arguments that decide what a built-in function does, such as an index. */
 export function deciding<T = number>({ m, region }: Use, inputs: readonly Value[]): T[] {
   const copies = new Export(m);
-  const plain = inputs.map((input) => copies.of(input));
+  const plain = copies.all(inputs);
   m.branch(copies.tag, region);
   return plain as T[];
 }

@@ -1,4 +1,5 @@
 import type { AssignmentExpression, Expression, MemberExpression, Node, UnaryExpression } from 'acorn';
+import { keyName } from '../check/tree.js';
 import { globalValue, KINDS } from '../library/globals.js';
 import { bind, key, place, variable } from './bindings.js';
 import { call, closure } from './calls.js';
@@ -10,7 +11,9 @@ import { items, literal, object, template } from './literals.js';
 import { deleteMember, getMember } from './members.js';
 import { binary, stopsAt, unary } from './operators.js';
 import { PLAIN } from './tag.js';
-import { Value } from './value.js';
+import { type Place, Value } from './value.js';
+
+type Picker<T = Scope> = (test: Value, given: T) => Later<Value>;
 
 const ONE = new Value(1, PLAIN);
 const TRUE = new Value(true, PLAIN);
@@ -59,15 +62,13 @@ export function expression(c: Compiler, node: Expression): Run {
     }
     case 'LogicalExpression': {
       const [stops, right] = [stopsAt(node.operator), expression(c, node.right)];
-      const choose = choice(c, node.right);
-      return andThen(expression(c, node.left), (left, scope) =>
-        choose(left, stops(left.data) ? () => left : right, scope),
-      );
+      const pick: Picker = (left, scope) => (stops(left.data) ? left : right(scope));
+      return andThen(expression(c, node.left), choice(c, node, pick));
     }
     case 'ConditionalExpression': {
       const [yes, no] = [expression(c, node.consequent), expression(c, node.alternate)];
-      const choose = choice(c, node);
-      return andThen(expression(c, node.test), (test, scope) => choose(test, test.data ? yes : no, scope));
+      const pick: Picker = (test, scope) => (test.data ? yes(scope) : no(scope));
+      return andThen(expression(c, node.test), choice(c, node, pick));
     }
     case 'AssignmentExpression':
       return assignment(c, node);
@@ -86,27 +87,30 @@ export function expression(c: Compiler, node: Expression): Run {
   }
 }
 
-/** Evaluates the outcome that a test picked, out of those under the node. */
-function choice(c: Compiler, node: Node): (test: Value, picked: Run, scope: Scope) => Later<Value> {
+/** Evaluates the outcome that a test picks, out of those under the node. */
+function choice<T>(c: Compiler, node: Node, pick: Picker<T>): Picker<T> {
   const { m } = c;
   const region = c.branching(node);
-  return ({ tag }, picked, scope) =>
-    tag === PLAIN
-      ? picked(scope)
-      : m.framed(() => {
-          m.branch(tag, region);
-          return picked(scope);
-        });
+  const branched: Picker<T> = (test, given) => {
+    m.branch(test.tag, region);
+    return pick(test, given);
+  };
+  return (test, given) => (test.tag === PLAIN ? pick(test, given) : m.framed(branched, test, given));
 }
 
 function member(c: Compiler, node: MemberExpression): Run {
-  const name = key(c, node);
-  return link(c, node, expression(c, node.object as Expression), (holder, scope) => {
-    const ready = name(scope);
-    return ready instanceof Promise
-      ? ready.then((late) => getMember(c.m, holder, late, node))
-      : getMember(c.m, holder, ready, node);
-  });
+  const { m } = c;
+  const holder = expression(c, node.object as Expression);
+  const name = keyName(node);
+  if (name !== undefined) {
+    const fixed = new Value(name, PLAIN);
+    // A field of a variable is the commonest expression there is, and it cannot wait.
+    if (node.object.type === 'Identifier' && !node.optional)
+      return (scope) => getMember(m, holder(scope) as Value, fixed, node);
+    return link(c, node, holder, (value) => getMember(m, value, fixed, node));
+  }
+  const computed = key(c, node);
+  return link(c, node, holder, (value, scope) => after(computed(scope), (ready) => getMember(m, value, ready, node)));
 }
 
 function prefixed(c: Compiler, node: UnaryExpression): Run {
@@ -127,21 +131,24 @@ function assignment(c: Compiler, node: AssignmentExpression): Run {
     return andThen(right, (value, scope) => after(target(scope, value), () => value));
   }
   const left = place(c, node.left);
-  const store = (target: { set(value: Value): void }, value: Value): Value => {
+  const store = (target: Place, value: Value): Value => {
     target.set(value);
     return value;
   };
   if (operator === '') return both(left, right, store);
   if (['&&', '||', '??'].includes(operator)) {
-    const [stops, choose] = [stopsAt(operator), choice(c, node)];
-    return andThen(left, (target, scope) => {
-      const old = target.get();
-      return choose(old, stops(old.data) ? () => old : andThen(right, (value) => store(target, value)), scope);
-    });
+    const stops = stopsAt(operator);
+    const choose = choice<[Place, Scope]>(c, node, (old, [target, scope]) =>
+      stops(old.data) ? old : after(right(scope), (value) => store(target, value)),
+    );
+    return andThen(left, (target, scope) => choose(target.get(), [target, scope]));
   }
   const apply = binary(c.use(node), operator);
+  const finish = async (target: Place, old: Value, value: Promise<Value>): Promise<Value> =>
+    store(target, apply(old, await value));
   return andThen(left, (target, scope) => {
     const old = target.get();
-    return after(right(scope), (value) => store(target, apply(old, value)));
+    const value = right(scope);
+    return value instanceof Promise ? finish(target, old, value) : store(target, apply(old, value));
   });
 }

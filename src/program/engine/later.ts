@@ -9,10 +9,19 @@ export function after<T, U>(value: Later<T>, next: (value: T) => Later<U>): Late
 export function scan<T>(count: number, step: (index: number) => Later<T | undefined>, from = 0): Later<T | undefined> {
   for (let index = from; index < count; index++) {
     const result = step(index);
-    if (result instanceof Promise) return result.then((found) => found ?? scan(count, step, index + 1));
+    if (result instanceof Promise) return scanLater(result, count, step, index + 1);
     if (result !== undefined) return result;
   }
   return undefined;
+}
+
+async function scanLater<T>(
+  waiting: Promise<T | undefined>,
+  count: number,
+  step: (index: number) => Later<T | undefined>,
+  from: number,
+): Promise<T | undefined> {
+  return (await waiting) ?? scan(count, step, from);
 }
 
 /** Gives the result or the error to `next`. */

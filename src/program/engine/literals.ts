@@ -29,20 +29,20 @@ export function literal(c: Compiler, node: Literal): Run {
 export function template(c: Compiler, node: TemplateLiteral): Run {
   const { m } = c;
   const [first = '', ...texts] = node.quasis.map(({ value }) => value.cooked ?? '');
-  const parts = node.expressions.map((part) =>
-    andThen(expression(c, part), (value) => {
-      m.risk(value.tag);
-      return textOf(m, value);
-    }),
-  );
-  return andThen(all(parts), (values) => {
+  const part = (value: Value): Value<string> => {
+    m.risk(value.tag);
+    return textOf(m, value);
+  };
+  return andThen(all(node.expressions.map((each) => andThen(expression(c, each), part))), (values) => {
     let text = first;
     let tag = PLAIN;
-    for (const [index, value] of values.entries()) {
-      text = m.concat(text, value.data + texts[index]);
+    for (let index = 0; index < values.length; index++) {
+      const value = values[index] as Value<string>;
+      text = text + value.data + texts[index];
       tag = tag.and(value.tag);
     }
-    return new Value(text, tag.written);
+    m.allocate(values.length * ITEM_SIZE);
+    return new Value(m.joined(text), tag.written);
   });
 }
 

@@ -1,6 +1,6 @@
 import type { DoWhileStatement, ForInStatement, ForOfStatement, ForStatement, Pattern, WhileStatement } from 'acorn';
 import { bind } from './bindings.js';
-import { andThen, type Compiler, nothing, type Run, Scope } from './compiler.js';
+import { andThen, type Compiler, nothing, type Run, resume, Scope } from './compiler.js';
 import { listOf } from './convert.js';
 import { expression } from './expressions.js';
 import { after, scan } from './later.js';
@@ -68,7 +68,7 @@ export function iterating(c: Compiler, node: ForOfStatement | ForInStatement): R
       if (!item) return node;
       const scope = enter(outer);
       const bound = target(scope, item.and(shape));
-      return bound instanceof Promise ? bound.then(() => body(scope)) : body(scope);
+      return bound instanceof Promise ? resume(bound, body, scope) : body(scope);
     };
     return m.looping(() => scan(Number.POSITIVE_INFINITY, turn));
   });

@@ -54,7 +54,7 @@ export class Machine extends Meter {
   /** As `branch`, for a choice that is over at once. */
   sway(tag: Tag, region: Region): void {
     if (tag === PLAIN) return;
-    for (const site of region.sites) site.raise(tag.chosen);
+    if (region.sites.size > 0) for (const site of region.sites) site.raise(tag.chosen);
     if (this.catcher) this.risk(tag);
     else if (region.throws) this.doubt = this.doubt.and(tag.chosen);
   }
@@ -72,14 +72,12 @@ export class Machine extends Meter {
   }
 
   /** Runs work whose result carries the choices made inside it, and no others. */
-  framed(work: () => Later<Value>): Later<Value> {
+  framed<A, B>(work: (a: A, b: B) => Later<Value>, a: A, b: B): Later<Value> {
     const { inner, outer } = this;
     this.outer = outer.and(inner);
     this.inner = PLAIN;
-    const result = work();
-    return result instanceof Promise
-      ? result.then((value) => this.#leave(value, inner, outer))
-      : this.#leave(result, inner, outer);
+    const result = work(a, b);
+    return result instanceof Promise ? this.#leaveLater(result, inner, outer) : this.#leave(result, inner, outer);
   }
 
   looping<T>(work: () => Later<T>): Later<T> {
@@ -98,6 +96,10 @@ export class Machine extends Meter {
     if (!data.isBuiltIn) this.reach(data, region);
     this.spend(1);
     return data.run(args);
+  }
+
+  async #leaveLater(value: Promise<Value>, inner: Tag, outer: Tag): Promise<Value> {
+    return this.#leave(await value, inner, outer);
   }
 
   #leave(value: Value, inner: Tag, outer: Tag): Value {

@@ -2,7 +2,7 @@ import type { Node } from 'acorn';
 import { listOf, textOf } from './convert.js';
 import type { Machine, Region } from './machine.js';
 import { ITEM_SIZE } from './meter.js';
-import type { Tag } from './tag.js';
+import { PLAIN, type Tag } from './tag.js';
 import { type Box, Dict, List, Regex, shapeOf, Table, UNDEFINED, Value } from './value.js';
 
 export type Key = Value<string | number>;
@@ -19,8 +19,8 @@ export function getMember(m: Machine, holder: Value, key: Key, node?: Node): Val
   const { data } = holder;
   m.risk(holder.tag);
   if (data === null || data === undefined) m.fail('no-value', node);
-  const picked = shapeOf(holder).and(key.tag.chosen);
-  if (data instanceof Dict) return data.fields[key.data]?.and(picked) ?? UNDEFINED.and(picked.and(data.keys.chosen));
+  const picked = key.tag === PLAIN ? shapeOf(holder) : shapeOf(holder).and(key.tag.chosen);
+  if (data instanceof Dict) return data.field(key.data)?.and(picked) ?? UNDEFINED.and(picked.and(data.keys.chosen));
   if (data instanceof List && key.data !== 'length') {
     return (data.items[indexOf(key)] ?? data.extra?.get(String(key.data)) ?? UNDEFINED).and(picked);
   }
@@ -79,7 +79,7 @@ export function hasMember(m: Machine, holder: Value, key: Key): Value {
   const { data } = holder;
   const { tag } = getMember(m, holder, key);
   const isInList = data instanceof List && (key.data === 'length' || data.items[indexOf(key)] !== undefined);
-  return new Value(isInList || (data instanceof Dict && data.fields[key.data] !== undefined), tag.written);
+  return new Value(isInList || (data instanceof Dict && data.field(key.data) !== undefined), tag.written);
 }
 
 /** What decided which keys a value has. */

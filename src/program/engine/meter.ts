@@ -18,7 +18,8 @@ export class Meter {
   #nextCheck = 0;
   #bytes = 0;
   #deadline: number;
-  /** How many joined texts of each length have not been read yet. */
+  /** The lengths of the texts joined since the last read, and how many of each length have not been read yet. */
+  readonly #lengths: number[] = [];
   readonly #unread = new Map<number, number>();
 
   constructor(readonly limits: Limits) {
@@ -47,16 +48,16 @@ export class Meter {
   }
 
   /** The engine joins long texts without copying them, so that appending in a loop takes linear memory. */
-  concat(left: string, right: string): string {
-    const text = left + right;
+  joined(text: string): string {
     this.allocate(text.length < LONG_TEXT ? text.length : 2 * ITEM_SIZE);
-    if (text.length >= LONG_TEXT) this.#unread.set(text.length, (this.#unread.get(text.length) ?? 0) + 1);
+    if (text.length >= LONG_TEXT) this.#lengths.push(text.length);
     return text;
   }
 
   /** Call it before looking into a text: that is when a joined one is copied. */
   read(text: unknown): void {
     if (typeof text !== 'string' || text.length < LONG_TEXT) return;
+    for (const length of this.#lengths.splice(0)) this.#unread.set(length, (this.#unread.get(length) ?? 0) + 1);
     const unread = this.#unread.get(text.length);
     if (!unread) return;
     this.#unread.set(text.length, unread - 1);

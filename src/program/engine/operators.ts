@@ -42,14 +42,15 @@ export function binary(use: Pick<Use, 'm' | 'site'>, name: string): Operator {
   const apply = BINARY.get(name) as (left: Data, right: Data) => Data;
   const [isSum, isStrict, isLoose] = [name === '+', /^[=!]==$/.test(name), /^[=!]=$/.test(name)];
   return (left, right) => {
-    const [a, b] = [left.data, right.data];
+    const a = left.data;
+    const b = right.data;
     const tag = left.tag.and(right.tag);
     if (!isStrict) m.risk(tag);
     if (a instanceof Box || b instanceof Box) {
       const comparesIdentity = isStrict || (isLoose && isBoxOrNull(a) && isBoxOrNull(b));
       if (!comparesIdentity) return derive(use, [left, right], apply);
     } else if (typeof a === 'string' || typeof b === 'string') {
-      if (isSum) return new Value(m.concat(String(a), String(b)), tag.written);
+      if (isSum) return new Value(m.joined(`${a}${b}`), tag.written);
       const differsAtOnce = isStrict && (typeof a !== 'string' || typeof b !== 'string' || a.length !== b.length);
       if (!differsAtOnce) {
         m.scan(a);

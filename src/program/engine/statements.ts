@@ -5,7 +5,7 @@ import { closure } from './calls.js';
 import { attempt } from './catching.js';
 import { andThen, type Compiler, nothing, type Run, type Scope } from './compiler.js';
 import { expression } from './expressions.js';
-import { after, scan } from './later.js';
+import { after, type Later, scan } from './later.js';
 import { counting, iterating } from './loops.js';
 import { binary } from './operators.js';
 import { UNDEFINED, type Value } from './value.js';
@@ -22,12 +22,13 @@ export function statement(c: Compiler, node: Statement | Program): Run<Ending> {
     if (isSelfContained) m.inner = inner;
     return ending === node ? undefined : ending;
   };
+  const endLater = async (ending: Promise<Ending>, inner: Value['tag']): Promise<Ending> => end(await ending, inner);
   return (scope) => {
     const { inner } = m;
     m.node = node;
     m.spend(1);
     const ending = run(scope);
-    return ending instanceof Promise ? ending.then((ready) => end(ready, inner)) : end(ending, inner);
+    return ending instanceof Promise ? endLater(ending, inner) : end(ending, inner);
   };
 }
 
@@ -101,9 +102,17 @@ function opening(c: Compiler, node: Node, body: readonly Statement[]): (outer: S
   };
 }
 
-function sequence(runs: readonly Run<Ending>[]): (scope: Scope, from?: number) => ReturnType<Run<Ending>> {
-  if (runs.length === 1) return (scope, from) => (from ? undefined : (runs[0] as Run<Ending>)(scope));
-  return (scope, from) => scan(runs.length, (index) => (runs[index] as Run<Ending>)(scope), from);
+function sequence(runs: readonly Run<Ending>[]): (scope: Scope, from?: number) => Later<Ending> {
+  const later = async (ending: Promise<Ending>, scope: Scope, from: number): Promise<Ending> =>
+    (await ending) ?? run(scope, from);
+  const run = (scope: Scope, from = 0): Later<Ending> => {
+    for (let index = from; index < runs.length; index++) {
+      const ending = (runs[index] as Run<Ending>)(scope);
+      if (ending !== undefined) return ending instanceof Promise ? later(ending, scope, index + 1) : ending;
+    }
+    return undefined;
+  };
+  return run;
 }
 
 function declaration(c: Compiler, node: VariableDeclaration): Run<Ending> {

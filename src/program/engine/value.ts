@@ -91,10 +91,38 @@ export class List extends Box {
 // With nothing above it, so that "constructor" and "__proto__" are keys like any other.
 const NO_PROTOTYPE = Object.freeze(Object.create(null));
 
+/** One tag for all of a record's fields, or one for each. */
+export type FieldTags = Tag | ((key: string) => Tag);
+
 export class Dict extends Box {
-  readonly fields: Record<string, Value> = Object.create(NO_PROTOTYPE);
   /** Who wrote the keys, or decided which there are. A field that exists carries in its own tag why it does. */
   keys = PLAIN;
+  #fields: Record<string, Value> | undefined;
+  #record: Readonly<Record<string, Data>> | undefined;
+  #tags: FieldTags;
+
+  /** A record of primitives stays as it is until it is changed or listed, since most of a result is only looked at. */
+  constructor(site: Site, record?: Readonly<Record<string, Data>>, tags: FieldTags = PLAIN) {
+    super(site);
+    this.#record = record;
+    this.#tags = tags;
+  }
+
+  get fields(): Record<string, Value> {
+    if (this.#fields) return this.#fields;
+    const fields = Object.create(NO_PROTOTYPE);
+    if (this.#record) for (const key of Object.keys(this.#record)) fields[key] = this.field(key);
+    this.#fields = fields;
+    this.#record = undefined;
+    return fields;
+  }
+
+  field(key: string | number): Value | undefined {
+    const record = this.#record;
+    if (!record) return this.#fields?.[key];
+    if (!Object.hasOwn(record, key)) return undefined;
+    return new Value(record[key], typeof this.#tags === 'function' ? this.#tags(String(key)) : this.#tags);
+  }
 }
 
 /** An `Error`: its fields are `name` and `message`. */

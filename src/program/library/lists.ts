@@ -22,6 +22,8 @@ export function visit(use: Use, self: Value<List>, callback: Value | undefined, 
   const { m, region } = use;
   const { backwards, from, lead, take } = how;
   const count = self.data.items.length;
+  const takeLater = async (result: Promise<Value>, item: Value, index: number): Promise<Value | undefined> =>
+    take(await result, item, index);
   const step = (turn: number): Later<Value | undefined> => {
     const index = backwards ? count - 1 - turn : turn;
     // The callback may have changed the list.
@@ -35,7 +37,7 @@ export function visit(use: Use, self: Value<List>, callback: Value | undefined, 
       lead ? [lead(), item, position, self] : [item, position, self],
       region,
     );
-    return result instanceof Promise ? result.then((ready) => take(ready, item, index)) : take(result, item, index);
+    return result instanceof Promise ? takeLater(result, item, index) : take(result, item, index);
   };
   return after(
     m.looping(() => scan(count, step, from)),

@@ -37,16 +37,26 @@ export const METHOD_NAMES: ReadonlySet<string> = new Set(
   [TEXT_METHODS, LIST, DATE, TABLE, NUMBER, DICT, REGEX_METHODS].flatMap((methods) => [...methods.keys()]),
 );
 
-export function methodOf(data: Data, name: string): Method | undefined {
-  return methodsOf(data)?.get(name) as Method | undefined;
-}
-
-function methodsOf(data: Data): Methods<never> | undefined {
-  if (typeof data === 'string') return TEXT_METHODS;
-  if (data instanceof List) return LIST;
-  if (typeof data === 'number') return NUMBER;
-  if (data instanceof Table) return data.isSet ? SET : MAP;
-  if (data instanceof Moment) return DATE;
-  if (data instanceof Regex) return REGEX_METHODS;
-  return data instanceof Dict ? DICT : typeof data === 'boolean' ? BOOLEAN : undefined;
+/** Finds the method of this name for a value, if its type has one. */
+export function methodsNamed(name: string): (data: Data) => Method | undefined {
+  const [text, list, number, map, set, date, regex, dict, boolean] = [
+    TEXT_METHODS,
+    LIST,
+    NUMBER,
+    MAP,
+    SET,
+    DATE,
+    REGEX_METHODS,
+    DICT,
+    BOOLEAN,
+  ].map((methods) => methods.get(name) as Method | undefined);
+  return (data) => {
+    if (typeof data === 'string') return text;
+    if (data instanceof List) return list;
+    if (typeof data === 'number') return number;
+    if (data instanceof Table) return data.isSet ? set : map;
+    if (data instanceof Moment) return date;
+    if (data instanceof Regex) return regex;
+    return data instanceof Dict ? dict : typeof data === 'boolean' ? boolean : undefined;
+  };
 }

@@ -6,7 +6,7 @@ import type { Use } from '../engine/machine.js';
 import { getMember, itemsOf } from '../engine/members.js';
 import { BOX_SIZE, ITEM_SIZE } from '../engine/meter.js';
 import { PLAIN } from '../engine/tag.js';
-import { type Data, shapeOf, Table, UNDEFINED, Value } from '../engine/value.js';
+import { Box, type Data, shapeOf, Table, UNDEFINED, Value } from '../engine/value.js';
 import { outcome } from './lists.js';
 import type { Method, Methods } from './method.js';
 
@@ -27,7 +27,10 @@ function put(use: Use, { entries, isSet }: Table, key: Value = UNDEFINED, value:
 /** The two halves of each `[key, value]` in a list. */
 export function pairsOf({ m, region }: Use, source: Value): [key: Value, value: Value][] {
   m.branch(shapeOf(source), region);
-  const half = (pair: Value, index: number): Value => getMember(m, pair, new Value(index, PLAIN));
+  const half = (pair: Value, index: number): Value => {
+    const found = getMember(m, pair, new Value(index, PLAIN));
+    return pair.data instanceof Box ? found : m.fail('bad-value');
+  };
   m.spend(itemsOf(m, source).length);
   return itemsOf(m, source).map((pair) => [half(pair, 0), half(pair, 1)]);
 }

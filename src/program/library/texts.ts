@@ -1,23 +1,27 @@
-import { deciding, derive, listOf, textOf, wrap } from '../engine/convert.js';
+import { deciding, Export, listOf, textOf, wrap } from '../engine/convert.js';
 import type { Use } from '../engine/machine.js';
 import { ITEM_SIZE } from '../engine/meter.js';
 import type { Tag } from '../engine/tag.js';
 import { Closure, Regex, UNDEFINED, Value } from '../engine/value.js';
-import { derived, type Method, type Methods, native, words } from './method.js';
+import { type Method, type Methods, words } from './method.js';
 import { type Match, matchesOf, matchValue, regexOf } from './regex.js';
 
 type TextMethod = Method<string>;
 
 /** The host's method, once `meter` has paid for what it will take. */
 function metered(names: string, meter: (use: Use, text: string, first: unknown) => void): [string, TextMethod][] {
-  return words(names).map((name) => [
-    name,
-    (use, self, args) =>
-      derive(use, [self, ...args], (text: string, ...rest: unknown[]) => {
-        meter(use, text, rest[0]);
-        return native(text, name, rest);
-      }),
-  ]);
+  return words(names).map((name) => {
+    const work = String.prototype[name as 'trim'];
+    const method: TextMethod = (use, self, args) => {
+      const copies = new Export(use.m);
+      const text = copies.of(self) as string;
+      const plain = copies.all(args);
+      use.m.risk(copies.tag);
+      meter(use, text, plain[0]);
+      return wrap(use, Reflect.apply(work, text, plain), copies.tag.written);
+    };
+    return [name, method];
+  });
 }
 
 /** A search can compare the whole needle at every position. */
@@ -140,7 +144,7 @@ function collect(use: Use, matches: Iterable<Match>, each: (match: Match) => Val
 }
 
 export const TEXT_METHODS: Methods<string> = new Map<string, TextMethod>([
-  ...derived('at charAt charCodeAt codePointAt slice substring substr toString valueOf concat'),
+  ...metered('at charAt charCodeAt codePointAt slice substring substr toString valueOf concat', () => {}),
   ...metered('startsWith endsWith', ({ m }, _, needle) => m.scan(needle)),
   ...metered('includes indexOf lastIndexOf', paySearch),
   ...metered(

@@ -1,8 +1,6 @@
 import { awaitAnswer } from '../../guard/asking.js';
 import type { Card } from '../../guard/card.js';
-import { CLEAN } from '../../kernel/label.js';
-import { TooComplex } from '../check/made.js';
-import { type Script, TOO_COMPLEX } from '../check/script.js';
+import type { Script } from '../check/script.js';
 import { lineOf } from '../check/tree.js';
 import { evaluate } from '../engine/evaluate.js';
 import { Machine } from '../engine/machine.js';
@@ -36,8 +34,6 @@ export async function execute(context: Context, run: Run, script: Script): Promi
     if (cards.size > 0) return { status: 'paused', label, cards: await stillWaiting(context, [...cards.values()]) };
     const fault = refusal ?? error;
     if ('value' in result && !fault) return { status: 'done', ...result };
-    if (fault instanceof TooComplex)
-      return { status: 'refused', label: CLEAN, problems: [{ code: 'too-complex', line: 1, message: TOO_COMPLEX }] };
     if (!(fault instanceof Fault)) throw fault;
     const status = fault.code === 'refused' || fault.code === 'denied' ? 'refused' : 'failed';
     return {

@@ -49,7 +49,9 @@ const FINISHED = 'finished';
  * only reads writes no rows. Nothing secret is ever stored, and all rows go when the run ends.
  */
 export class Journal {
-  #run: Run | undefined;
+  run: Run | undefined;
+  /** When it was last stored. */
+  #at = 0;
   #nonce: string = randomUUID();
   /** The run's row as it stands in the store. */
   #row: string | null = null;
@@ -70,7 +72,7 @@ export class Journal {
     const row = (await session.store.read([key])).get(key);
     if (row === undefined) return journal;
     if (row === FINISHED) throw new SekishoError('run-finished', 'That run is over.', 'Start a new one.');
-    ({ run: journal.#run, nonce: journal.#nonce } = JSON.parse(row));
+    ({ run: journal.run, nonce: journal.#nonce, at: journal.#at } = JSON.parse(row));
     journal.#row = row;
     const prefix = journal.#entryKey('');
     for (const [name, text] of await session.store.list(prefix))
@@ -78,12 +80,10 @@ export class Journal {
     return journal;
   }
 
-  get run(): Run | undefined {
-    return this.#run;
-  }
-
-  set run(run: Run) {
-    this.#run = run;
+  /** It has waited for longer than a card or a plan lasts. */
+  get isStale(): boolean {
+    const { approval, plan } = this.session.rules.settings.expiry;
+    return this.#row !== null && this.#at + Math.max(approval, plan) < Date.now();
   }
 
   /** Unique to this run, and the same each time that it is resumed. */
@@ -111,14 +111,13 @@ export class Journal {
   }
 
   async save(): Promise<void> {
-    const row = JSON.stringify({ run: this.#run, nonce: this.#nonce });
+    const row = JSON.stringify({ run: this.run, nonce: this.#nonce, at: Date.now() });
     const writes = [...this.#fresh].flatMap(([key, { entry, isSecret }]) => {
       const value = this.#settle(key, entry);
       // Of two processes that resume one run, only one may go on, or they could take different paths.
       return isSecret ? [] : [{ key: this.#entryKey(key), value, was: null }];
     });
     this.#fresh.clear();
-    if (row === this.#row && writes.length === 0) return;
     const head = { key: this.#runKey, value: row, was: this.#row };
     if (!(await this.session.store.commit({ writes: [head, ...writes], entries: [] }))) {
       throw new SekishoError('run-busy', 'The same run is going on somewhere else.', 'Let it finish there.');

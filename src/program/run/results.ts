@@ -1,6 +1,6 @@
 import { type Layout, structured } from '../../guard/records.js';
 import { segmentsOf } from '../../targets/fields.js';
-import { dictOf, hasJson, listOf, wrap } from '../engine/convert.js';
+import { dictOf, flatOf, hasJson, listOf, wrap } from '../engine/convert.js';
 import type { Use } from '../engine/machine.js';
 import { type Tag, tagOf } from '../engine/tag.js';
 import type { Value } from '../engine/value.js';
@@ -36,15 +36,12 @@ export function resultOf(use: Use, { value, label, layout, isText, verified }: E
       if (typeof part !== 'object') return wrap(maker, part, outline.isTrusted ? whole.chosen : tag);
       if (hasJson(part)) return wrap(maker, part, tag, depth);
       const { fields } = outline;
-      const inner = (field: unknown, key: string): Value =>
-        walk(field, (key !== '$keys' && fields.get(key)) || fields.get('*'), tag, depth + 1);
-      return dictOf(
-        maker,
-        part as Record<string, unknown>,
-        inner,
-        fields.get('$keys')?.isTrusted ? whole.chosen : tag,
-        whole.chosen,
-      );
+      const under = (key: string): Outline | undefined => (key !== '$keys' && fields.get(key)) || fields.get('*');
+      const keys = fields.get('$keys')?.isTrusted ? whole.chosen : tag;
+      const tags = (key: string): Tag => (under(key)?.isTrusted ? whole.chosen : tag);
+      const inner = (field: unknown, key: string): Value => walk(field, under(key), tag, depth + 1);
+      const flat = outline.isRecord ? flatOf(maker, part, tags, keys, whole.chosen) : undefined;
+      return flat ?? dictOf(maker, part as Record<string, unknown>, inner, keys, whole.chosen);
     };
     return walk(data, outlineOf(layout), whole, 0);
   };

@@ -92,6 +92,11 @@ export async function checkProgram(
 
 async function open(session: Session, settings: RunSettings, origin?: string): Promise<Context> {
   const journal = await Journal.open(session, settings.id ?? (origin as string));
+  // The same program on another day is a new run, and must not be answered with what the old one read or did.
+  if (settings.id === undefined && journal.isStale) {
+    await journal.finish(false);
+    return open(session, settings, origin);
+  }
   if (origin && journal.run && journal.run.origin !== origin) {
     throw new SekishoError('run-mismatch', 'That id belongs to another run.', 'Use a new id.');
   }
