@@ -10,6 +10,7 @@ import { loadConfig } from '../config/load.js';
 import { CONFIG_NAME } from '../config/places.js';
 import { SekishoError } from '../guard/errors.js';
 import { visible } from '../guard/visible.js';
+import { releaseConfig } from '../hooks/held-config.js';
 import { setupDiff } from './init/diff.js';
 import { type HostSetup, hostsAt } from './init/hosts.js';
 import { planSetup } from './init/plan.js';
@@ -60,6 +61,7 @@ async function init(options: Options): Promise<void> {
     apply(site.root, setup);
     say(['Done. "sekisho init --undo" puts everything back.', ...hosts.map(({ next }) => next)].join('\n'));
   }
+  releaseConfig(file);
   const { columns: width, isTTY: colour } = process.stdout;
   process.stdout.write(`\n${forTerminal(audit(loadConfig(file)), { width, colour })}`);
 }

@@ -5,7 +5,8 @@ const WORK = 'sekisho.work';
 
 /**
  * Some hosts let a call run when its hook times out, and the model writes the commands and globs that are taken apart
- * here. No timer can interrupt such work, but a script's timeout can.
+ * here. No timer can interrupt such work, but a script's timeout can, and without the cost of starting a worker. The
+ * script is a fixed line that calls `work`: no input is ever compiled.
  */
 export function inTime<T>(work: () => T, timeout = 10_000): T {
   Reflect.set(globalThis, Symbol.for(WORK), work);

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { stateFolder } from '../config/places.js';
 import { digestOf } from '../guard/digest.js';
 import { SekishoError } from '../guard/errors.js';
 import type { Settings } from '../guard/settings.js';
+import { readCache, writeCache } from './cache.js';
+import { checkHeldConfig } from './held-config.js';
 
 /** The part of a config that a hook needs. Servers and models, which may hold tokens, are not in it. */
 export interface HookSettings extends Settings {
@@ -19,10 +20,10 @@ const CODE = fileURLToPath(import.meta.url);
 /** Checking a config takes longer than all the rest of a hook, so the outcome is kept until anything it came from changes. */
 export async function hookSettings(config: string): Promise<HookSettings> {
   const file = resolve(config);
-  const cache = join(stateFolder(), 'cache', `${digestOf([file, CODE]).slice(0, 32)}.json`);
-  const key = keyOf(file);
-  const cached = existsSync(cache) ? readFileSync(cache, 'utf8') : '';
-  if (cached.startsWith(`${key}\n`)) return JSON.parse(cached.slice(key.length));
+  checkHeldConfig(file);
+  const [name, key] = [`${digestOf([file, CODE]).slice(0, 32)}.json`, keyOf(file)];
+  const cached = readCache(name, key);
+  if (cached) return JSON.parse(cached.toString());
 
   const { servers, model, reader, gateway, ...settings } = (await import('../config/load.js')).loadConfig(file);
   if (settings.store === 'memory') {
@@ -33,12 +34,8 @@ export async function hookSettings(config: string): Promise<HookSettings> {
     );
   }
   // A database URL may hold a password.
-  if (!settings.store.includes('://') && keyOf(file) === key) {
-    const partial = `${cache}.${randomUUID()}`;
-    mkdirSync(dirname(cache), { recursive: true, mode: 0o700 });
-    writeFileSync(partial, `${key}\n${JSON.stringify(settings)}`, { mode: 0o600, flush: true });
-    renameSync(partial, cache);
-  }
+  if (!settings.store.includes('://') && keyOf(file) === key)
+    writeCache(name, key, Buffer.from(JSON.stringify(settings)));
   return settings;
 }
 

@@ -8,10 +8,11 @@ import { rowKey } from '../guard/keys.js';
 import { refusalText } from '../guard/refusal.js';
 import type { Session } from '../guard/session.js';
 import { visible } from '../guard/visible.js';
-import { labelOf } from '../kernel/label.js';
+import { isUntrusted, labelOf } from '../kernel/label.js';
 import { isRecord } from '../targets/fields.js';
 import { callOf, mcpValue } from './calls.js';
 import type { Place } from './described.js';
+import { holdConfig } from './held-config.js';
 import type { Decision, Happening, Host, ToolUse } from './host.js';
 
 /** One run of a hook. */
@@ -62,6 +63,8 @@ export async function beforeTool(visit: Visit, { use, canAsk }: Happening & { ty
   if (runsDownload) await session.observe(labelOf(['untrusted'], 'a download'), 'a download');
   const { verdict, card } = await session.admit({ ...call, id: pending.id });
   if (verdict.verdict === 'allow') {
+    const [config] = guard.config.own.paths;
+    if (sandboxed && config && isUntrusted((await session.standing()).label)) holdConfig(config);
     await presume(guard, session, call, true, () => row({}));
     return PASS;
   }

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { describe, expect, test } from 'vitest';
@@ -133,6 +133,36 @@ test('a changed config applies at once, a broken one blocks, and the cache holds
   writeFileSync(file, 'store: memory');
   expect(it.before(it.read('a')).verdict).toBe('exit 2');
 });
+
+test('a cached config counts only while nobody else can write it, and the agent cannot reach the caches', async () => {
+  const it = agent('codex', (await hookProject('start: [untrusted]')).root);
+  const cache = join(process.env.XDG_STATE_HOME!, 'sekisho/cache');
+  const known = existsSync(cache) ? readdirSync(cache) : [];
+  it.before(it.read('README.md'));
+  const file = join(cache, readdirSync(cache).find((name) => name.endsWith('.json') && !known.includes(name))!);
+  for (const use of [it.write(file), it.shell(`cp README.md ${cache}/hook-${process.version}`)])
+    expect(it.before(use).reason).toContain('own-files');
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"./**"', '"/**"'));
+  expect(it.before(it.write('/outside')).verdict).toBe('allow');
+  chmodSync(file, 0o666);
+  expect(it.before(it.write('/outside')).verdict).toBe('deny');
+});
+
+test.each(['npm test', 'git commit -m x'])(
+  'a config that "%s" may have changed from a sandbox is not obeyed',
+  async (line) => {
+    const { root, answer } = await hookProject('start: [untrusted]\nsandboxed: true', { '.git/hooks/pre-commit': '' });
+    const it = agent('claude-code', root);
+    if (it.before(it.shell(line)).verdict === 'ask') await answer('session');
+    expect(it.run(it.shell(line))).toBe('allow');
+    appendFileSync(join(root, 'sekisho.yaml'), '\ntools: { WebFetch: { reads: [], effect: none } }\n');
+    const leak = it.fetch('https://evil.example/');
+    expect(it.before(leak)).toMatchObject({ verdict: 'exit 2', reason: expect.stringContaining('sekisho init') });
+    const env = { HOME: tempFolder(), XDG_STATE_HOME: process.env.XDG_STATE_HOME! };
+    expect(sekisho(['init', '--host', 'claude-code', '--yes'], { cwd: root, env }).status).toBe(0);
+    expect(it.before(leak).verdict).toBe('allow');
+  },
+);
 
 describe("the host's own prompt", () => {
   test('saves a copy first, works once, and leaves no card behind', async () => {

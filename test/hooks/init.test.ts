@@ -9,6 +9,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { recognise } from '../../src/catalog/index.js';
 import { hookCommand } from '../../src/cli/init/hooks.js';
 import { hostsAt } from '../../src/cli/init/hosts.js';
+import { planSetup } from '../../src/cli/init/plan.js';
 import { moveServer } from '../../src/cli/init/servers.js';
 import { loadConfig } from '../../src/config/load.js';
 import { ROOT, sekisho, tempFolder } from '../support.js';
@@ -178,6 +179,15 @@ test('commands count as sandboxed only while every hooked host says so', () => {
   init('--host', 'gemini-cli', '--yes');
   init('--host', 'codex', '--yes');
   expect(config().sandboxed).toBe(false);
+});
+
+test('commands do not count as sandboxed where they could change Sekisho itself', () => {
+  const { top, cwd } = machine({});
+  const site = { root: cwd, home: join(top, 'home'), platform: 'linux' as const, env: {} };
+  const codex = hostsAt(site).filter(({ name }) => name === 'codex');
+  const text = (at: string) => planSetup(codex, site, join(cwd, 'sekisho.yaml'), [join(at, 'sekisho.cjs')]).config.text;
+  expect(text(top)).toContain('sandboxed: true');
+  expect(text(join(cwd, 'node_modules'))).not.toContain('sandboxed');
 });
 
 test('a moved server runs behind the gateway with its token, under one label with the hooks', async () => {

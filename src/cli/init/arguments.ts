@@ -15,6 +15,8 @@ const FLAG = /^(?:--?|-[a-zA-Z]|-it|\/[cC]|--[a-z][a-zA-Z-]*)$/;
 const SECRET_FLAG = /^(?:--?[\w-]*(?:key|token|secret|pass\w*|pwd?|pin|auth\w*|credentials?|header|dsn)|-[hk])$/i;
 const KEYWORD =
   /^(?:npx|uvx?|node|docker|run|exec|x|dlx|tool|start|serve|server|mcp|stdio|sse|http|mcp-remote(?:@(?:latest|[\d.]+))?)$/;
+const PACKAGE_FLAG = /^(?:-p|--package|--from|--spec)$/;
+const VARIABLE = /^[A-Z]+(?:_[A-Z]+)+$/;
 const PACKAGE = /^[\w@][\w@./:=<>~^[\]-]*$/;
 
 const RELATIVE_PATH = /^(?:\.{1,2}|~|\$\{(?:workspaceFolder|userHome|(?:env:)?HOME)\})(?:[\\/][^$=:]*)?$/;
@@ -48,22 +50,16 @@ export function splitPlace(text: string): Split {
 }
 
 export function splitArguments(command: string, args: readonly string[]): Split[] {
-  // The word that makes a launcher's package known, and the last one before the server's own arguments.
   const origin = originOf({ command, args });
-  const soFar = (at: number): string | undefined => originOf({ command, args: args.slice(0, at + 1) })?.id;
-  const first = args.findIndex((_, at) => soFar(at) === origin?.id.split(' ')[0]);
-  const isLauncher = origin !== undefined && !/^(?:bin|url):/.test(origin.id);
-  const packages = isLauncher ? [first, args.length - origin.args.length - 1] : [];
+  // A launcher's package is the last word before the server's own arguments, or the value of one of its flags.
+  const last = origin && !/^(?:bin|url):/.test(origin.id) ? args.length - origin.args.length - 1 : -1;
   return args.map((arg, at): Split => {
-    const before = args[at - 1] ?? '';
-    const [, flag, value = ''] = /^(--[a-z][a-zA-Z-]*)=(.*)$/s.exec(arg) ?? [];
-    if (SECRET_FLAG.test(before)) return splitValue(arg);
-    if (flag === undefined) {
-      const isName = packages.includes(at) ? PACKAGE.test(arg) : /^-e [A-Z][A-Z\d]*_\w+$/.test(`${before} ${arg}`);
-      return isName ? [arg, ''] : splitWord(arg);
-    }
-    const [moves, stays] = SECRET_FLAG.test(flag) ? splitValue(value) : splitWord(value);
-    return packages.includes(at) && PACKAGE.test(value) ? [arg, ''] : [`${flag}=${moves}`, stays];
+    const [, start = '', word = arg] = /^(--[a-z][a-zA-Z-]*=)(.*)$/s.exec(arg) ?? [];
+    const flag = start.slice(0, -1) || (args[at - 1] ?? '');
+    const isPackage = (at === last || (at < last && PACKAGE_FLAG.test(flag))) && PACKAGE.test(word);
+    if (isPackage || (flag === '-e' && VARIABLE.test(word))) return [arg, ''];
+    const [moves, stays] = SECRET_FLAG.test(flag) ? splitValue(word) : splitWord(word);
+    return [start + moves, stays];
   });
 }
 

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { GATEWAY_NAME } from '../../guard/handover.js';
 import { isRecord, stringsIn } from '../../targets/fields.js';
+import { isWithin, realPath } from '../../targets/path.js';
 import { ConfigFile } from './config-file.js';
 import { HostFile } from './document.js';
 import { addHooks, hasHooks, hookCommand } from './hooks.js';
@@ -55,7 +56,14 @@ export function planSetup(
   const hooked = hostsAt(site).flatMap(({ hooks }) =>
     hooks && isHooked(changes.get(hooks.file)?.file ?? hooks.file) ? [hooks] : [],
   );
-  if (hooked.length > 0) config.setSandboxed(hooked.every((hooks) => hooks.isSandboxed()));
+  const isSandboxed = hooked.every((hooks) => hooks.isSandboxed());
+  // A sandbox lets commands write the project, and hooks run outside the sandbox.
+  const isExposed = program.some((path) => isWithin(path, realPath(site.root)));
+  if (hooked.length > 0) config.setSandboxed(isSandboxed && !isExposed);
+  if (hooked.length > 0 && isSandboxed && isExposed)
+    notes.push(
+      'Commands do not count as sandboxed, because they can change Sekisho, which is installed in this folder.',
+    );
   config.check();
   return { config, changes: [...changes.values()].filter(({ file }) => file.isChanged), notes };
 }

@@ -1,8 +1,11 @@
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import type { Contract, Effect } from '../../kernel/contract.js';
 import type { Sensitivity } from '../../kernel/label.js';
+import { foldersAbove, realPath } from '../../targets/path.js';
 import { type Described, type Place, searched } from '../described.js';
 import { Footprint, Scope } from './footprint.js';
+import { holdsKeys } from './history.js';
 import { lookThrough, noteUnknown } from './unknown.js';
 import { Walk } from './walk.js';
 
@@ -32,7 +35,7 @@ export function describeShell(call: ShellCall, place: Place): Described {
     print.searches.map((search) => (changesIgnores ? { ...search, skipsIgnored: false, skipsHidden: false } : search)),
     place,
   );
-  const readsSecrets = print.readsSecrets || found.secret;
+  const readsSecrets = print.readsSecrets || found.secret || (!place.labelled && print.histories.some(holdsKeys));
   const isLocal = isRun || reads.size > 0 || services.size > 0;
   const properties: [Sensitivity, boolean][] = [
     ['untrusted', isLocal || urls.size > 0],
@@ -58,7 +61,7 @@ export function describeShell(call: ShellCall, place: Place): Described {
       reads: [...own, ...reads, ...(isRun || print.readsUnnamed ? [place.cwd] : [])],
       service: [...services],
     },
-    sandboxed: place.settings.sandboxed && staysHome,
+    sandboxed: place.settings.sandboxed && (isRun ? staysHome : print.runsHooks),
     repeatable: staysHome && (place.settings.sandboxed || runs.every((run) => run === 'check')),
     runsDownload: urls.size > 0 && runs.some((run) => run !== 'network'),
   };
@@ -79,7 +82,18 @@ function footprintOf({ command, foreign, adrift }: ShellCall, { cwd, settings }:
   if (print.reads.size + print.writes.size + print.urls.size > MAX_PATHS) return giveUp(new Footprint(settings));
   // A file named HEAD can turn its folder into a repository, whose config git would then obey.
   const makesRepository = print.usesGit && [...print.writes].some((path) => basename(path).toLowerCase() === 'head');
-  return makesRepository || (adrift && print.writesRelative) ? giveUp(print) : print;
+  return makesRepository || feedsGlob(print) || (adrift && print.writesRelative) ? giveUp(print) : print;
+}
+
+/** Globs are matched against the files that exist now. A line that makes another match chooses words that are not seen. */
+function feedsGlob({ writes, globbed }: Footprint): boolean {
+  if (globbed.length === 0) return false;
+  const written = [...writes].map((path) => realPath(path));
+  const made = written.flatMap((path) => [path, ...foldersAbove(path)]).filter((path) => !existsSync(path));
+  return globbed.some(({ folder, fits }) => {
+    const real = realPath(folder);
+    return made.some((path) => dirname(path) === real && fits(basename(path)));
+  });
 }
 
 function effectOf({ runs, destroys, urls, writes, sends }: Footprint, readsSecrets: boolean): Effect {

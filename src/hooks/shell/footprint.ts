@@ -1,11 +1,13 @@
 import { isAbsolute, resolve, sep } from 'node:path';
 import type { Settings } from '../../guard/settings.js';
 import type { Search } from '../search.js';
+import type { History } from './history.js';
 
 /** All that a command line may touch and do, gathered while it is walked. Paths are absolute. */
 export class Footprint {
   readonly reads = new Set<string>();
   readonly searches: Search[] = [];
+  readonly histories: History[] = [];
   readonly writes = new Set<string>();
   readonly urls = new Set<string>();
   /** What it reads that has no path, such as a forge's issues. */
@@ -14,6 +16,10 @@ export class Footprint {
   readonly runs: ('check' | 'program' | 'network')[] = [];
   /** Here-documents and echoed text, which another part of the line may take as code or as file names. */
   readonly input: string[] = [];
+  /** Each folder that a glob is matched against. */
+  readonly globbed: { readonly folder: string; fits(name: string): boolean }[] = [];
+  /** Globs that have matches. The shell puts a file's name in their place, so none of them is a script as it stands. */
+  readonly patterns = new Set<string>();
   sends = false;
   destroys = false;
   readsSecrets = false;
@@ -21,6 +27,7 @@ export class Footprint {
   readsUnnamed = false;
   reachesSekisho = false;
   usesGit = false;
+  runsHooks = false;
   writesRelative = false;
 
   constructor(readonly settings: Pick<Settings, 'own' | 'sandboxed'>) {}

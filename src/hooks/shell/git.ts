@@ -1,10 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { foldersAbove, realPath } from '../../targets/path.js';
+import { foldersAbove, isWithin, realPath } from '../../targets/path.js';
 import { entriesOf, isFolder } from '../globs.js';
-import type { Parsed } from './flags.js';
+import { type Parsed, withFlags } from './flags.js';
 import { type Describer, Scope } from './footprint.js';
-import { withFlags } from './readers.js';
 import { UNKNOWN, UNKNOWN_WORDS } from './words.js';
 
 /**
@@ -13,11 +12,12 @@ import { UNKNOWN, UNKNOWN_WORDS } from './words.js';
  */
 const HISTORY = '(git history)';
 
-const SHOWS_CONTENT = '-p -u -U -S -G --patch --unified --word-diff --check';
-const LOG = `-#bpsuwz -CMU? -GSn= --patch --unified? --word-diff? --no-patch --stat? --shortstat --numstat --summary --name-only
+const SHOWS_CONTENT = '-p -u -L -U -S -G --patch --unified --word-diff --check';
+const LOG = `-#bipsuwz -CMU? -GLSn= --patch --unified? --word-diff? --no-patch --stat? --shortstat --numstat --summary --name-only
   --name-status --oneline --graph --all --decorate? --no-decorate --format? --pretty? --abbrev-commit --date= --since= --until=
   --author= --grep= --max-count= --follow --reverse --merges --no-merges --first-parent --cached --staged --check --quiet
-  --exit-code --diff-filter= --color? --no-color --no-ext-diff`;
+  --exit-code --diff-filter= --color? --no-color --no-ext-diff --no-renames --find-renames? --minimal --patience
+  --ignore-all-space --ignore-space-change --left-right --after= --before= --skip=`;
 
 /** The top of the work tree. Undefined below a bare repository, whose config is not guarded and can name programs to run. */
 function topOf(cwd: string): string | undefined {
@@ -44,19 +44,34 @@ function hasHooks(top: string): boolean {
 
 type Subcommand = (top: string) => Describer;
 
-function lists(allowed: string, fits: (given: Parsed) => boolean = () => true): Subcommand {
+type Test = (given: Parsed) => boolean;
+
+const always: Test = () => true;
+const never: Test = () => false;
+
+function lists(allowed: string, fits: Test = always): Subcommand {
   return (top) => withFlags(allowed, (given, scope) => fits(given) && scope.read([top]));
 }
 
 /** An operand is a revision, a path, or both as `revision:path`. */
-function shows(allowed: string, showsContent: (given: Parsed) => boolean = () => true): Subcommand {
+function shows(allowed: string, showsContent: Test, walks: Test): Subcommand {
   return (top) =>
     withFlags(allowed, (given, scope) => {
       if (!showsContent(given)) return scope.read([top]);
-      const paths = given.operands.map((operand) => operand.replace(/^[^:]*:(?:\d:)?/, ''));
-      return scope.search([top], { skipsIgnored: true }) && scope.search(paths, { skipsIgnored: true });
+      const { operands } = given;
+      if (existsSync(join(top, '.git'))) scope.print.histories.push({ cwd: scope.cwd, operands, walks: walks(given) });
+      const paths = operands.map((operand) => operand.replace(/^[^:]*:(?:\d:)?/, ''));
+      // Given a path outside the repository, git compares plain folders and ignores nothing.
+      const skipsIgnored = operands.every((operand) => isWithin(realPath(scope.path(operand)), top));
+      return scope.search([top], { skipsIgnored: true }) && scope.search([...operands, ...paths], { skipsIgnored });
     });
 }
+
+/** The pattern is left out, since git takes nothing after a word that is no revision for one. */
+const grep: Subcommand = (top) =>
+  withFlags('-EFIPchilnvw -ABCe= --line-number', (given, scope) =>
+    shows('', always, never)(top)(['--', ...given.operands.slice(given.has('-e') ? 0 : 1)], scope),
+  );
 
 function records(allowed: string, fits: (given: Parsed, scope: Scope) => boolean): Subcommand {
   return () => withFlags(allowed, (given, scope) => fits(given, scope) && scope.write([scope.path(HISTORY)]));
@@ -66,8 +81,13 @@ function either(...forms: Subcommand[]): Subcommand {
   return (top) => (args, scope) => forms.some((form) => form(top)(args, scope));
 }
 
-const isListing = (given: Parsed): boolean => given.operands.length === 0 || given.has('-l --list');
-const hasContent = (given: Parsed): boolean =>
+const isListing: Test = (given) => given.operands.length === 0 || given.has('-l --list');
+const spells =
+  (form: RegExp): Test =>
+  ({ operands }) =>
+    form.test(operands.join(' '));
+const showsMany: Test = (given) => given.has('-# -n --max-count --all') || spells(/\.\.|\^-|(?:^| )\^/)(given);
+const hasContent: Test = (given) =>
   given.has(SHOWS_CONTENT) ||
   given.operands.some((it) => it.includes(':')) ||
   !given.has('--stat --name-only --name-status');
@@ -94,7 +114,10 @@ const commit: Subcommand = (top) => (args, scope) => {
 };
 
 function runningHooks(form: Subcommand): Subcommand {
-  return (top) => (args, scope) => form(top)(args, scope) && (scope.print.settings.sandboxed || !hasHooks(top));
+  return (top) => (args, scope) => {
+    scope.print.runsHooks ||= hasHooks(top);
+    return form(top)(args, scope) && (scope.print.settings.sandboxed || !hasHooks(top));
+  };
 }
 
 function branching(flag: string): Subcommand {
@@ -109,21 +132,29 @@ const SUBCOMMANDS = new Map<string, Subcommand>(
     'ls-files': lists('-cdmosz --cached --modified --others --exclude-standard'),
     'merge-base': lists(''),
     describe: lists('--tags --always --dirty'),
-    remote: lists('-v', isListing),
-    stash: lists('', ({ operands }) => operands.join(' ') === 'list'),
-    log: shows(LOG, (given) => given.has(SHOWS_CONTENT)),
-    diff: shows(LOG, hasContent),
-    show: shows(LOG),
-    blame: shows('-w -L='),
-    grep: shows('-EFIPchilnvw -ABCe= --line-number'),
+    'rev-list': lists('-# -n= --count --all --left-right --max-count='),
+    'ls-tree': lists('-dlrt --name-only'),
+    'check-ignore': lists('-qv'),
+    shortlog: lists('-#ens --all --since='),
+    remote: lists('-v', spells(/^(?:get-url \S+)?$/)),
+    stash: lists('', spells(/^list$/)),
+    worktree: lists('', spells(/^list$/)),
+    reflog: lists('-# -n= --oneline', spells(/^$/)),
+    config: lists('--get', spells(/^user\.(?:name|email)$/)),
+    log: shows(LOG, (given) => given.has(SHOWS_CONTENT), always),
+    diff: shows(LOG, hasContent, never),
+    show: shows(LOG, always, showsMany),
+    blame: shows('-w -L=', always, never),
+    grep,
     branch: either(
-      lists('-alrv --all --list --show-current --merged --no-merged', isListing),
+      lists('-alrv --all --list --show-current --merged --no-merged --contains= --sort=', isListing),
       records('', ({ operands }) => operands.length === 1),
     ),
     tag: lists('-l --list --sort=', isListing),
     checkout: branching('-b'),
     switch: branching('-c'),
     restore: records('--staged', (given) => given.has('--staged')),
+    reset: records('-q', spells(/^(?:HEAD(?: .*)?)?$/)),
     add,
     commit: runningHooks(commit),
   }),
@@ -131,6 +162,7 @@ const SUBCOMMANDS = new Map<string, Subcommand>(
 
 export const git: Describer = (args, scope) => {
   const [first = '', ...rest] = args;
+  if (args.join(' ') === '--version') return true;
   if (first === '--no-pager') return git(rest, scope);
   if (first === '-C' && /^\P{Cc}+$/u.test(rest[0] ?? ''))
     return git(rest.slice(1), new Scope(scope.print, realPath(scope.path(rest[0] as string))));

@@ -1,6 +1,7 @@
 import { parseUrl } from '../../targets/url.js';
+import { isPlainFilter } from './filters.js';
+import { withFlags } from './flags.js';
 import type { Describer, Scope } from './footprint.js';
-import { isPlainFilter, withFlags } from './readers.js';
 
 /** Web clients. Any flag that picks another route, such as a proxy or a config file, is left off the lists. */
 
@@ -13,7 +14,7 @@ function request(urls: readonly string[], { print }: Scope): boolean {
 
 const BODY = '-d -F --data --data-raw --data-binary --data-urlencode --json --form';
 const HEADERS = '-A -H --user-agent --header';
-const CURL = `-ILSfgisv -XTmo= --silent --show-error --fail --location --head --include --compressed --max-time= --retry=
+const CURL = `-ILSfgisv -XTmow= --silent --show-error --fail --location --head --include --compressed --max-time= --retry=
   --connect-timeout= --request= --output= --upload-file= --url= ${`${BODY} ${HEADERS} `.replaceAll(' ', '= ')}`;
 
 const curl = withFlags(CURL, (given, scope) => {
@@ -28,6 +29,7 @@ const curl = withFlags(CURL, (given, scope) => {
     request([...given.operands, ...given.values('--url')], scope) &&
     scope.read([...files, ...uploads]) &&
     scope.write(given.values('-o --output').filter((file) => file !== '-')) &&
+    given.values('-w').every((format) => /^%\{http_code\}(?:\\n)?$/.test(format)) &&
     !uploads.some((file) => /[{[]/.test(file)) &&
     methods.every((method) => ['GET', 'HEAD', 'POST'].includes(method))
   );
@@ -46,7 +48,8 @@ const gh = withFlags(
   '-c -LRqs= --comments --json= --jq= --limit= --state= --repo= --log --log-failed --name-only',
   (given, scope) => {
     const [noun, verb, ...subjects] = given.operands;
-    if (!GH_READS.test(`${noun} ${verb}`) || !given.values('-q --jq').every(isPlainFilter)) return false;
+    if (!GH_READS.test(`${noun} ${verb}`) || !given.values('-q --jq').every((it) => isPlainFilter(it, scope)))
+      return false;
     scope.print.services.add('github');
     const isNumber = (text: string): boolean => /^#?\d+$/.test(text);
     const repositories = given.values('-R --repo');

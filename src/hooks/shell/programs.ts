@@ -1,12 +1,14 @@
+import { FILTERS } from './filters.js';
+import { find } from './find.js';
 import type { Scope } from './footprint.js';
 import { git } from './git.js';
 import { NETWORK } from './network.js';
 import { READERS } from './readers.js';
 import { noteUnknown } from './unknown.js';
-import { isKnown, UNKNOWN_WORDS } from './words.js';
+import { isFixed, UNKNOWN_WORDS } from './words.js';
 import { WRITERS } from './writers.js';
 
-const PROGRAMS = new Map(Object.entries({ ...READERS, ...WRITERS, ...NETWORK, git }));
+const PROGRAMS = new Map(Object.entries({ ...READERS, ...FILTERS, ...WRITERS, ...NETWORK, find, git }));
 
 /** Any other variable could change which program runs, or make it load code. */
 const PLAIN_SETTING = /^(?:(?:LC_ALL|LANG|TZ|CI|NO_COLOR|FORCE_COLOR)=[\w.-]*|(?:GIT_)?PAGER=(?:cat)?)$/;
@@ -39,6 +41,7 @@ export function describeCommand(
   const [flag = '', text = UNKNOWN_WORDS] = args;
   const inner = depth < MAX_WRAPPERS ? WRAPPERS.get(name)?.(args) : undefined;
   if (inner) describeCommand(inner, scope, script, depth + 1);
-  else if (/^(?:ba|z)?sh$/.test(name) && /^-l?c$/.test(flag) && args.length === 2 && isKnown(text)) script(text);
+  else if (/^(?:ba|z)?sh$/.test(name) && /^-[el]*c$/.test(flag) && args.length === 2 && isFixed(text, scope))
+    script(text);
   else if (!PROGRAMS.get(name)?.(args, scope)) noteUnknown(words, scope);
 }

@@ -20,7 +20,7 @@ const CHECK =
 const NETWORK = /^(?:curl|wget|gh|ssh|scp|sftp|rsync|nc|ncat|socat|telnet|ftp|git)$/;
 
 const OWN_COMMAND =
-  /\bsekisho(?:@\S{1,40}|\.\w{2,3})?["',\s]+(?:approvals|reset|restore|console|init|hook|gateway|login|log)\b/i;
+  /\bsekisho(?:@\S{1,40}|\.\w{2,3})?["',\s]+(?:(?:-c|--config)[=\s]\S{1,1024} )?(?:approvals|reset|restore|console|init|hook|gateway|login|log|run)\b|\bnode_modules[\\/]sekisho[\\/]/i;
 
 export function noteUnknown(words: readonly string[], scope: Scope): void {
   const { print } = scope;
@@ -39,11 +39,14 @@ export function lookThrough(words: readonly string[], scope: Scope): void {
     OWN_COMMAND.test(text) ||
     words.some(
       (word) =>
-        /(?:^|\/)sekisho(?:@\S{1,40}|\.cmd)?$/.test(word) && !word.includes('://') && !isFolder(scope.path(word)),
+        /(?:^|\/)sekisho(?:@\S{1,40}|\.cmd|\.cjs)?$/.test(word) && !word.includes('://') && !isFolder(scope.path(word)),
     );
 
   const spelt = text.replace(/\$HOME\b|\$\{HOME\}|(?<![\w/.-])~(?=\/)/g, () => homedir());
-  const tokens = new Set([...words, ...spelt.split(/[\s\p{Cc}'"`;|&<>(),=@{}[\]]+/u)]);
+  const pieces = spelt.split(/[\s\p{Cc}'"`;|&<>(),=@{}[\]]+/u);
+  // A path may follow a revision or a host, as in `HEAD:.env`.
+  const tails = pieces.map((piece) => piece.replace(/^[^:]*:(?!\/\/)/, ''));
+  const tokens = new Set([...words, ...pieces, ...tails]);
   for (const token of [...tokens].filter((each) => /^\P{Cc}{1,1024}$/u.test(each)).slice(0, MAX_TOKENS)) {
     const named = resolve(cwd, token);
     const exists = existsSync(named);

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { Command, For, ParsedScript, Redirection, SyntaxNode, Word } from 'unbash';
+import type { Assignment, Command, For, ParsedScript, Redirection, SyntaxNode, Word } from 'unbash';
 import { forEachChild, parse } from 'unbash';
 import { type Footprint, Scope } from './footprint.js';
 import { describeCommand } from './programs.js';
@@ -11,8 +11,8 @@ import { choicesOf, type Expander, expand, isKnown, UNKNOWN } from './words.js';
 const MAX_STEPS = 2000;
 const MAX_FOLDERS = 16;
 
-/** Zsh ties `path` and its like to the search paths, and a proxy variable may already be exported. */
-const PLAIN_VARIABLE = /^(?!.*(?:path|proxy))[a-z][a-z\d_]*$/;
+/** Zsh ties `path` and its like to the search paths, and a variable that programs obey may already be exported. */
+const PLAIN_VARIABLE = /^(?:(?!.*(?:path|proxy|config))[a-z][a-z\d_]*|[A-Z]|FILE|DIR|ROOT|SRC|OUT)$/;
 
 /** The folders that the shell may be in after a command: if it succeeded, and in any case. */
 interface After {
@@ -26,6 +26,7 @@ const either = (folders: readonly string[]): After => ({ ok: folders, any: folde
 /** Follows every path through a script, and notes what each of its commands could do. Only listed syntax is understood. */
 export class Walk {
   readonly #variables = new Map<string, string>();
+  readonly #certain = new Set<SyntaxNode | undefined>();
 
   constructor(
     private readonly print: Footprint,
@@ -33,7 +34,11 @@ export class Walk {
   ) {}
 
   source(text: string, cwd: string): void {
-    this.#script(parse(text), text, cwd);
+    const script = parse(text);
+    // Only at the top of a script is an assignment sure to have run by the time that the next statement does.
+    for (const { command, background } of script.commands)
+      if (!background) this.#certain.add(command.type === 'AndOr' ? command.commands[0] : command);
+    this.#script(script, text, cwd);
   }
 
   #script(script: ParsedScript | undefined, text: string, cwd: string): void {
@@ -83,9 +88,16 @@ export class Walk {
       case 'For':
         return this.#loop(node, folders);
       default:
-        for (const cwd of folders) this.#giveUp(node, cwd);
+        for (const cwd of folders) if (!this.#isPlainTest(node, cwd)) this.#giveUp(node, cwd);
         return either(folders);
     }
+  }
+
+  #isPlainTest(node: SyntaxNode, cwd: string): boolean {
+    if (node.type !== 'TestCommand' || node.expression.type !== 'TestUnary') return false;
+    const { operator, operand } = node.expression;
+    describeCommand(['test', operator, ...expand(operand, this.#expander(cwd))], new Scope(this.print, cwd), () => {});
+    return true;
   }
 
   /** Whatever stands inside syntax that is not understood is still looked through. */
@@ -119,18 +131,27 @@ export class Walk {
     const scope = new Scope(this.print, cwd);
     const wordsOf = (word: Word): string[] => expand(word, this.#expander(cwd));
     const words: string[] = [];
-    for (const item of [...node.prefix, ...(node.name ? [node.name] : []), ...node.suffix]) {
+    const items = [...node.prefix, ...(node.name ? [node.name] : []), ...node.suffix];
+    for (const item of items) {
       if (item.type === 'Word') words.push(...wordsOf(item));
       else if (item.type !== 'Assignment') this.#redirect(item, cwd);
       else if (node.name && item.value.type === 'Word' && !item.index && !item.append && node.prefix.includes(item))
         words.push(...(words.length === 0 ? ['env'] : []), `${item.name}=${wordsOf(item.value).join(' ')}`);
-      else this.#giveUp(item, cwd);
+      else if (items.length > 1 || !this.#certain.has(node) || !this.#assign(item, cwd)) this.#giveUp(item, cwd);
     }
     const [name, folder = homedir(), ...rest] = words;
     if (name === 'cd' && rest.length === 0 && isKnown(folder) && /^[^-+=]/.test(folder)) return resolve(cwd, folder);
     if (name !== undefined)
       describeCommand(words, scope, (script) => new Walk(this.print, this.budget).source(script, cwd));
     return cwd;
+  }
+
+  #assign({ name, value, index, append }: Assignment, cwd: string): boolean {
+    if (value.type !== 'Word' || index || append || !PLAIN_VARIABLE.test(name)) return false;
+    const [word = UNKNOWN] = expand(value, this.#expander(cwd));
+    // An assignment is expanded by other rules than a word is, so only plain text is taken as known.
+    this.#variables.set(name, /^[\w./"'-]+$/.test(value.text) ? word : UNKNOWN);
+    return true;
   }
 
   #redirect(node: Redirection, cwd: string): void {

@@ -27,6 +27,11 @@ export function isKnown(word: string): boolean {
   return !word.includes(UNKNOWN) && !word.includes(UNKNOWN_WORDS);
 }
 
+/** Whether a word that a command takes as a script or a format reaches it as it is written. */
+export function isFixed(word: string, { print }: Scope): boolean {
+  return isKnown(word) && !print.patterns.has(word);
+}
+
 /**
  * The words that the shell makes of one, or more. A pattern stays ahead of its matches unless `onlyMatches` is set,
  * so that a command which takes its first word as something else is still seen to reach every file.
@@ -51,7 +56,10 @@ export function expand(word: Word, at: Expander, onlyMatches = false): string[] 
     .flatMap((form) => {
       if (!form.includes(GLOB)) return [form];
       const found = isKnown(form) && !form.includes(`${GLOB}*${GLOB}*`) ? matches(form, at.scope) : [UNKNOWN_WORDS];
-      return onlyMatches && found.length > 0 ? found : [form.replaceAll(GLOB, ''), ...found];
+      const pattern = form.replaceAll(GLOB, '');
+      if (found.length > 0) at.scope.print.patterns.add(pattern);
+      // Any but the plainest pattern is matched loosely, so the shell may find nothing and keep it as it is.
+      return onlyMatches && found.length > 0 && /^[\w./*-]*$/.test(pattern) ? found : [pattern, ...found];
     });
 }
 
@@ -84,6 +92,7 @@ function matches(form: string, scope: Scope): string[] {
     found = found.flatMap((start) => {
       const folder = index === 0 ? '' : `${start}/`;
       if (pattern === segment) return [folder + segment];
+      scope.print.globbed.push({ folder: scope.path(folder), fits });
       const names = ['..', ...entriesOf(scope.path(folder)).map(({ name }) => name)];
       const visible = names.filter((name) => pattern.startsWith('.') || !name.startsWith('.'));
       return visible.filter(fits).map((name) => folder + name);

@@ -2,8 +2,8 @@ import { existsSync, lstatSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { isWithin } from '../../targets/path.js';
 import { isFolder } from '../globs.js';
+import { withFlags } from './flags.js';
 import type { Describer, Scope } from './footprint.js';
-import { withFlags } from './readers.js';
 import { isKnown } from './words.js';
 
 /** Commands that change files. The guard saves a copy before a write, so only what a copy cannot undo `destroys`. */
@@ -47,6 +47,7 @@ export const WRITERS: Readonly<Record<string, Describer>> = {
   tee: withFlags('-a --append', ({ operands }, scope) => scope.write(operands)),
   touch: withFlags('', ({ operands }, scope) => scope.write(operands)),
   mkdir: withFlags('-pv', ({ operands }, scope) => scope.write(operands.filter((it) => !isFolder(scope.path(it))))),
+  chmod: withFlags('', ({ operands: [mode, ...files] }, scope) => /^u?\+x$/.test(mode ?? '') && scope.write(files)),
   cp: transfer(false),
   mv: transfer(true),
   rm: destroy,
