@@ -78,12 +78,8 @@ export function searching(paths: readonly unknown[], how: Omit<Search, 'folder'>
 /** A search by ripgrep. One argument may hold several globs. */
 export function grep(pathFields: string, globFields: string): BuiltIn {
   return (args, place) => {
-    const globs = valuesOf(args, globFields).flatMap((glob) => String(glob).split(/\s+|,(?![^{]*\})/));
-    return searching(
-      valuesOf(args, pathFields),
-      { globs: globs.filter(Boolean), skipsIgnored: !args.no_ignore },
-      place,
-    );
+    const globs = valuesOf(args, globFields).flatMap((glob) => String(glob).match(/(?:\{[^{}\s]*\}|[^\s,])+/g) ?? []);
+    return searching(valuesOf(args, pathFields), { globs, skipsIgnored: !args.no_ignore }, place);
   };
 }
 
