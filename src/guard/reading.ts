@@ -77,7 +77,8 @@ export async function readResult(
   { status, value, stated }: Ending,
 ): Promise<Reading> {
   const ok = status === 'done';
-  const byContract = expectedLabel(rules, call);
+  const keys = call.contract.diff && showsKeys(value) ? labelOf(['secret'], call.given.tool) : CLEAN;
+  const byContract = join(expectedLabel(rules, call), keys);
   const byServer = labelOf(stated?.reads ?? [], call.given.tool);
   const expected = stated?.believed && ok && byContract.readers !== 'secret' ? byServer : byContract;
   const layout = ok ? layoutOf(call.contract) : undefined;
@@ -92,6 +93,11 @@ export async function readResult(
   const items = found.map((item) => ({ ...item, label: join(labelOfItem(rules, expected, item), marks) }));
   const label = items.length > 0 ? joinAll(items.map((item) => item.label)) : join(expected, marks);
   return { label, result, layout, items };
+}
+
+function showsKeys(diff: unknown): boolean {
+  const headers = [...stringsIn(diff)].flatMap((text) => [...text.matchAll(/^(?:---|\+\+\+) "?([^"\t\n]+)/gm)]);
+  return headers.some(([, path]) => isCredentialPath(`/${path}`));
 }
 
 function labelOfItem(rules: Rules, expected: Label, { verified, readers }: Item): Label {

@@ -26,6 +26,8 @@ export interface Contract {
   readonly replaces?: boolean;
   /** The call runs code from the project, so an untrusted edit changes what it does. */
   readonly executes?: boolean;
+  /** The result is a unified diff, so it is secret if its headers name a credential file. */
+  readonly diff?: boolean;
   /** Arguments that the log never keeps, such as a password. */
   readonly unlogged?: readonly string[];
   /** Where the records of a result are. The default is the deepest level that holds every field named below. */

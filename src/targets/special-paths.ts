@@ -22,10 +22,11 @@ const CREDENTIALS = words(`
   id_rsa id_dsa id_ecdsa id_ed25519
 `);
 const CREDENTIAL_FILES = [
-  /\/\.env(?:\.(?!example$|sample$|template$)[^/]+)?$/,
-  /\.(?:pem|key|p12|pfx|jks|keystore|kdbx|tfstate)$/,
-  /\/(?:\.docker\/config\.json|\.codex\/auth\.json|\.config\/(?:gh|gcloud)(?:\/.*)?)$/,
-  /^\/(?:etc\/shadow|proc\/.*\/environ)$/,
+  new RegExp(`(?:^|/)(?:${[...CREDENTIALS].join('|').replaceAll('.', '\\.')})(?:/|$)`, 'm'),
+  /\/\.env(?:\.(?!example$|sample$|template$)[^/\n]+)?$/m,
+  /\.(?:pem|key|p12|pfx|jks|keystore|kdbx|tfstate)$/m,
+  /\/(?:\.docker\/config\.json|\.codex\/auth\.json|\.config\/(?:gh|gcloud)(?:\/.*)?)$/m,
+  /^\/(?:etc\/shadow|proc\/.*\/environ)$/m,
 ];
 
 /** Agent config, hooks, CI files, `.git` and shell profiles, which `trust.targets` never covers. */
@@ -35,16 +36,19 @@ export function isGuardedPath(path: string): boolean {
   return plain.split('/').some((name) => GUARDED.has(name)) || GUARDED_FOLDERS.test(plain);
 }
 
-/** A file that holds keys or tokens by convention. Reading it is secret whatever the contract says. */
+/**
+ * A file that holds keys or tokens by convention. Reading it is secret whatever the contract says. Given many paths,
+ * one to a line, it tells whether any is such a file, far sooner than one by one.
+ */
 export function isCredentialPath(path: string): boolean {
   const plain = plainForm(path);
-  return plain.split('/').some((name) => CREDENTIALS.has(name)) || CREDENTIAL_FILES.some((file) => file.test(plain));
+  return CREDENTIAL_FILES.some((file) => file.test(plain));
 }
 
 // Windows ignores a stream name and trailing dots and spaces.
 function plainForm(path: string): string {
   return foldPath(path)
     .replaceAll('\\', '/')
-    .replace(/:[^/]*/g, '')
-    .replace(/(?<![. ])[. ]+(?=\/|$)/g, '');
+    .replace(/:[^/\n]*/g, '')
+    .replace(/(?<![. ])[. ]+(?=\/|$)/gm, '');
 }

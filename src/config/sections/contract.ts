@@ -13,6 +13,7 @@ const fields = {
   audience: z.string().min(1).describe('Who gets the content whatever the targets are: public, or a name.'),
   replaces: z.boolean().describe('The write replaces what its target held, with no way back.'),
   executes: z.boolean().describe('The call runs code from the project.'),
+  diff: z.boolean().describe('The result is a unified diff. It is secret if it shows a credential file.'),
   unlogged: z.array(z.string()).describe('Arguments that the log never keeps.'),
   items: z.string().describe('Where the records of a result are.'),
   trusted: kinds.describe("Result fields that no third party can write. The first is the record's own id."),
