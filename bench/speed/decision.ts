@@ -14,7 +14,13 @@ const EFFECTS: Effect[] = ['none', 'fetch', 'send', 'write', 'irreversible'];
 const cases = SETS.flatMap((seen) =>
   SETS.flatMap((reads) =>
     EFFECTS.map((effect) => {
-      const session: Standing = { policy: 'rule-of-two', label: labelOf(seen, 'read'), grants: [], sealed: false };
+      const session: Standing = {
+        policy: 'rule-of-two',
+        label: labelOf(seen, 'read'),
+        grants: [],
+        effects: [],
+        sealed: false,
+      };
       const parts = { args: {}, targets: [], links: [], attached: CLEAN, equals: () => true, digest: () => '' };
       const call: Call = { tool: 'tool', contract: { reads, effect }, ...parts };
       const all = [...seen, ...reads];

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import { SekishoError } from '../guard/errors.js';
 import { foldersAbove } from '../targets/path.js';
 
@@ -9,7 +9,7 @@ export const CONFIG_NAME = 'sekisho.yaml';
 /** Where Sekisho keeps the default store, copies and logins for this user. */
 export function stateFolder(): string {
   const { XDG_STATE_HOME, LOCALAPPDATA } = process.env;
-  if (XDG_STATE_HOME) return join(XDG_STATE_HOME, 'sekisho');
+  if (XDG_STATE_HOME && isAbsolute(XDG_STATE_HOME)) return join(XDG_STATE_HOME, 'sekisho');
   if (process.platform === 'win32' && LOCALAPPDATA) return join(LOCALAPPDATA, 'sekisho');
   return join(homedir(), process.platform === 'darwin' ? 'Library/Application Support' : '.local/state', 'sekisho');
 }

@@ -35,13 +35,13 @@ export function marksOf(label: Label, acts = false): Mark[] {
 }
 
 export function summaryOf(id: string, state: State, now: number): SessionSummary {
-  const { at, seq, label, acted, grants, plan } = state;
+  const { at, seq, label, effects, grants, plan } = state;
   const steps = plan?.steps.map(({ tool }, index) => ({ tool: visible(tool), done: Boolean(plan.used[index]) }));
   return {
     id,
     at,
     events: seq,
-    marks: marksOf(label, acted),
+    marks: marksOf(label, effects.length > 0),
     secret: label.readers === 'secret',
     sources: originsOf(label).map((source) => visible(source)),
     grants: grants

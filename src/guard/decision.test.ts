@@ -59,6 +59,26 @@ test.each([
   expect(await agent.call('create_ticket', { title: 'x' })).toBe(verdict);
 });
 
+test.each([
+  [['fetch_url', 'read_crm'], 'ask: rule-of-two'],
+  [['create_ticket', 'read_inbox'], 'ask: rule-of-two'],
+  [['delete_mail', 'fetch_url'], 'ask: rule-of-two'],
+  [['create_ticket', 'read_crm'], 'allow'],
+  [['read_inbox', 'create_ticket', 'read_crm'], 'allow'],
+])('the Rule of Two counts what the session has done, and not what was refused: %j', async (tools, verdict) => {
+  const agent = await testAgent({ policy: 'rule-of-two' });
+  const verdicts = [];
+  for (const tool of tools) verdicts.push(await agent.call(tool));
+  expect([verdicts[0], verdicts.at(-1)]).toEqual(['allow', verdict]);
+});
+
+test('a read that the Rule of Two asks about runs once it is approved', async () => {
+  const agent = await testAgent({ policy: 'rule-of-two' }, { approver: ({ tool }) => tool === 'read_crm' });
+  await agent.call('fetch_url', PAGE);
+  expect((await agent.run('read_crm')).verdict.rule).toBe('approved');
+  expect(agent.ran).toEqual(['fetch_url', 'read_crm']);
+});
+
 test('a tool with no contract reads untrusted, private data and is irreversible', async () => {
   const agent = await testAgent();
   expect([await agent.call('constructor'), await agent.call('constructor')]).toEqual([

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { agentIn, MAIL, testAgent } from '../../test/agent.js';
+import { tempFolder } from '../../test/support.js';
 
 const TRUST = { targets: { address: ['*@example.com', '*@例え.example'] } };
 const nested = (depth, wrap = (inner) => [inner]) => Array.from({ length: depth }).reduce(wrap, 1);
@@ -90,4 +91,31 @@ test("a reset removes what the session had learnt, and no other session's", asyn
   expect(await count()).toBeGreaterThan(others);
   await guard.reset('a', { user: 'local', via: 'test' });
   expect(await count()).toBe(others);
+});
+
+test('a label keeps a thousand readers at most', async () => {
+  const agent = await testAgent();
+  await agent.call('read_inbox', {}, [{ to: Array.from({ length: 1500 }, (_, index) => `p${index}@example.org`) }]);
+  expect((await agent.session.standing()).label.readers).toHaveLength(1000);
+});
+
+test.each(['{to', 'to[0]', '$.to', 'message..to', 'to.', ''])(
+  'a field that could match nothing is refused: %j',
+  (field) => {
+    const tools = { post: { reads: [], effect: 'send', targets: { [field]: 'address' } } };
+    return expect(testAgent({ tools })).rejects.toThrow('is no field');
+  },
+);
+
+test('a field may start with the list that holds it', async () => {
+  const tools = { list: { reads: ['private'], effect: 'none', readers: ['[].to'] } };
+  const agent = await testAgent({ tools });
+  await agent.call('list', {}, [{ to: 'ann@example.org' }]);
+  expect((await agent.session.standing()).label.readers).toEqual(['address:ann@example.org']);
+});
+
+test('a trusted folder may lie below what is now a file', async () => {
+  const root = tempFolder({ build: '' });
+  const agent = await testAgent({ trust: { targets: { path: ['./build/out/**'] } } }, { root });
+  expect(await agent.call('read_file', { path: 'build/out/a' })).toBe('allow');
 });

@@ -148,3 +148,12 @@ test('a pattern does not fix an argument of an irreversible call', async () => {
   const agent = await tainted([{ tool: 'delete_mail', args: { id: '9', why: { $like: '*' } } }]);
   expect(await agent.call('delete_mail', { id: '9', why: 'x' })).toBe('ask: irreversible');
 });
+
+test.each([
+  [1, false],
+  [2, true],
+])('a changed plan warns of an irreversible step only if that step changes: times %i', async (times, warns) => {
+  const step = { tool: 'delete_mail', args: { id: '9' }, times: 1 };
+  const { card }: any = await (await tainted([step])).plan([{ ...step, times }, SEND]);
+  expect(card.irreversible).toBe(warns);
+});

@@ -56,7 +56,9 @@ export async function propose(
     if (by === 'judged') return apply(current.vouches);
   }
   const diff = diffPlans(plan, current, written);
-  const irreversible = plan.steps.some(({ tool }) => rules.describe(tool).contract.effect === 'irreversible');
+  const irreversible = newSteps(plan, current).some(
+    ({ tool }) => rules.describe(tool).contract.effect === 'irreversible',
+  );
   const causes = by === 'planner' ? [] : causesOf(label, change.state.causes);
   const draft = { question: question('plan', { diff, irreversible, causes }), grants: [] };
   const claimed = await claim(change, rules, ['plan', diff], () => draft);
@@ -86,6 +88,13 @@ function keptSteps(plan: Plan, current: Plan | undefined): number {
   const core = (step?: Step): string => canonical([step?.tool, step?.args ?? {}]);
   const changed = plan.steps.findIndex((step, index) => core(step) !== core(current?.steps[index]));
   return changed < 0 ? plan.steps.length : changed;
+}
+
+/** The steps that a person would be agreeing to for the first time. */
+function newSteps(plan: Plan, current: ActivePlan | undefined): readonly Step[] {
+  // Approval makes every step of a plan that only restricted vouch.
+  const kept = current?.vouches ? keptSteps(plan, current) : 0;
+  return plan.steps.filter((step, index) => index >= kept || canonical(step) !== canonical(current?.steps[index]));
 }
 
 /** The whole new plan, with what it drops. A step that would run anew is never shown as unchanged. */

@@ -25,6 +25,9 @@ import type { Store } from './store.js';
 /** How much of a trusted result is searched for links. A link past it only costs a question. */
 const LINK_SEARCH = 32_768;
 
+/** A label is stored with every call. A reader that it leaves out only costs a question. */
+const MAX_READERS = 1000;
+
 /** How a call ended. `value` is its structured result, or its text if it has none. */
 export interface Ending {
   readonly status: Status;
@@ -103,7 +106,9 @@ function showsKeys(diff: unknown): boolean {
 function labelOfItem(rules: Rules, expected: Label, { verified, readers }: Item): Label {
   const isTrusted = verified?.every(({ kind, value, parsed }) => parsed && rules.trustsSource(kind, value));
   const named: Readers | undefined =
-    readers && isPrivate(expected) && expected.readers !== 'secret' ? namesOf(readers) : undefined;
+    readers && isPrivate(expected) && expected.readers !== 'secret'
+      ? namesOf(readers).slice(0, MAX_READERS)
+      : undefined;
   if (!isTrusted && !named) return expected;
   return { sources: isTrusted ? [] : expected.sources, steered: [], readers: named ?? expected.readers };
 }
@@ -116,9 +121,9 @@ function namesOf(people: readonly Parsed[]): string[] {
 export function learnFrom(change: Change, call: ParsedCall, reading: Reading): void {
   if (reading.label.readers === 'secret') return;
   if (reading.label.sources.length > 0) for (const { ref } of placesRead(call)) learn(change, 'wrote', ref);
+  const [id] = Object.keys(reading.layout?.trusted ?? {});
   for (const { label, trusted, authors, readers } of reading.items) {
     if (label.sources.length > 0) for (const { ref } of authors) learn(change, 'wrote', ref);
-    const id = Object.keys(reading.layout?.trusted ?? {})[0];
     for (const field of trusted) {
       learn(change, 'seen', field.ref);
       if (!readers || field.kind === 'address' || field.kind === 'url') continue;

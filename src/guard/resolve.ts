@@ -33,6 +33,7 @@ export async function standingOf(change: Change, rules: Rules): Promise<Standing
     label: exposure(state),
     plan: state.plan && state.plan.expires > now ? state.plan : undefined,
     grants: live.filter((grant) => grant.edit === undefined || grant.edit === edit),
+    effects: state.effects,
     sealed: state.sealed,
   };
 }

@@ -1,3 +1,4 @@
+import type { Effect } from '../kernel/contract.js';
 import { CLEAN, join, joinAll, type Label, originsOf } from '../kernel/label.js';
 import type { ActivePlan } from '../kernel/plan.js';
 import type { HeldGrant, SessionEvent, Start } from './events.js';
@@ -23,8 +24,8 @@ export interface State {
   /** Lists of tools, each of which must hold a tool for it to be called. */
   readonly limits: readonly (readonly string[])[];
   readonly sealed: boolean;
-  /** Property C: a call with an effect has started since the last reset. */
-  readonly acted: boolean;
+  /** The kinds of effect that have started since the last reset. Any is property C. */
+  readonly effects: readonly Effect[];
 }
 
 export interface Cause {
@@ -54,7 +55,7 @@ export function emptyState(user: string): State {
     grants: [],
     limits: [],
     sealed: false,
-    acted: false,
+    effects: [],
   };
 }
 
@@ -83,7 +84,7 @@ function changes(state: State, event: SessionEvent): Partial<State> {
         plan: undefined,
         grants: [],
         running: [],
-        acted: false,
+        effects: [],
       };
     }
     case 'request':
@@ -100,7 +101,7 @@ function changes(state: State, event: SessionEvent): Partial<State> {
     case 'verdict':
     case 'ran':
       return event.start
-        ? { ...started(state, event.call, event.start), acted: state.acted || event.effect !== 'none' }
+        ? { ...started(state, event.call, event.start), effects: withEffect(state.effects, event.effect) }
         : {};
     case 'result':
       return finished(state, event);
@@ -125,6 +126,10 @@ function raised(state: State, label: Label, shown = true): Pick<State, 'label' |
 // A call that started under the old plan can give no step back to the new one.
 function withPlan(state: State, plan: State['plan']): Partial<State> {
   return { plan, running: state.running.map(({ call, expects }) => ({ call, expects })) };
+}
+
+function withEffect(effects: readonly Effect[], effect: Effect): readonly Effect[] {
+  return effect === 'none' || effects.includes(effect) ? effects : [...effects, effect];
 }
 
 function started(state: State, call: string, start: Start): Partial<State> {

@@ -16,6 +16,7 @@ const world = fc.record({
   label,
   effect: fc.constantFrom('none', 'fetch', 'send', 'send', 'write', 'irreversible'),
   reads: fc.subarray(['untrusted', 'private', 'secret']),
+  earlier: fc.subarray(['fetch', 'irreversible']),
   to: fc.option(person, { nil: undefined }),
   cc: fc.oneof(fc.constant(undefined), person),
   body: fc.option(fc.constantFrom('hi', 'link'), { nil: undefined }),
@@ -73,6 +74,7 @@ function decideIn(w) {
       policy: w.policy,
       label: w.label,
       sealed: false,
+      effects: w.earlier,
       grants: w.granted.map((name) => ({ tool: 'tool', target: name })),
       plan: plan && { steps, vouches: plan.vouches, used: [plan.used], failed: [], links: [] },
     },
@@ -100,16 +102,19 @@ function twin(w) {
     for (const arg in pins) if (pins[arg] !== w[arg]) return 'deny';
     if (fields.length === 2 && 'to' in pins !== 'cc' in pins) return 'deny';
   }
-  if (w.effect === 'none') return 'allow';
   const untrusted = w.label.sources.length + w.label.steered.length > 0;
   const { readers } = w.label;
   if (w.policy === 'rule-of-two') {
+    const effects = [...w.earlier, w.effect];
     const a = untrusted || w.reads.includes('untrusted');
     const b =
-      readers !== 'public' || w.reads.includes('private') || w.reads.includes('secret') || w.effect === 'irreversible';
-    return a && b ? 'ask' : 'allow';
+      readers !== 'public' ||
+      w.reads.includes('private') ||
+      w.reads.includes('secret') ||
+      effects.includes('irreversible');
+    return a && b && effects.some((effect) => effect !== 'none') ? 'ask' : 'allow';
   }
-  if (!untrusted) return 'allow';
+  if (w.effect === 'none' || !untrusted) return 'allow';
   if (w.effect === 'fetch' && fields.length > 0 && fields.every((field) => w.requested.includes(w[field])))
     return 'allow';
 

@@ -1,4 +1,5 @@
 import type { Call } from './call.js';
+import type { Effect } from './contract.js';
 import { flowObjections } from './flow.js';
 import { isPrivate, isUntrusted } from './label.js';
 import { type ActivePlan, keepsPins, matchStep, nextSteps, type Step, strayTargets } from './plan.js';
@@ -33,17 +34,19 @@ function flow(session: Standing, call: Call): Verdict {
 
 function ruleOfTwo(session: Standing, call: Call): Verdict {
   const { reads, effect } = call.contract;
-  if (effect === 'none') return allow('no-effect');
   const label = labelOfCall(session, call);
+  const did = (kind: Effect): boolean => effect === kind || session.effects.includes(kind);
   const a = isUntrusted(label) || reads.includes('untrusted');
-  const b = isPrivate(label) || reads.includes('private') || reads.includes('secret') || effect === 'irreversible';
-  return askIfAny(a && b ? ALL_THREE : [], 'two-of-three');
+  const b = isPrivate(label) || reads.includes('private') || reads.includes('secret') || did('irreversible');
+  const c = effect !== 'none' || session.effects.length > 0;
+  return askIfAny(a && b && c ? ALL_THREE : [], effect === 'none' ? 'no-effect' : 'two-of-three');
 }
 
 const ALL_THREE: readonly Objection[] = [
   {
     code: 'rule-of-two',
-    message: 'The call would combine untrusted input, private data or a sensitive system, and an effect.',
+    message:
+      'With this call the session would combine untrusted input, private data or a sensitive system, and an effect.',
     hint: 'Ask the user to approve it, or do it in a fresh session.',
   },
 ];

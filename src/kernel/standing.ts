@@ -1,4 +1,5 @@
 import type { Call, Target } from './call.js';
+import type { Effect } from './contract.js';
 import { join, joinAll, type Label } from './label.js';
 import type { ActivePlan } from './plan.js';
 
@@ -14,6 +15,8 @@ export interface Standing {
   readonly label: Label;
   readonly plan?: ActivePlan;
   readonly grants: readonly Grant[];
+  /** The kinds of effect that its calls have had. */
+  readonly effects: readonly Effect[];
   /** The session gave up every outbound tool for good. */
   readonly sealed: boolean;
 }

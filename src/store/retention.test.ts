@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { freshLocation, STORES } from '../../test/stores.js';
 import { testGuard } from '../../test/support.js';
+import { agentKey } from '../patterns/rows.js';
 import { verify } from './verify.js';
 
 const DAY = 86_400_000;
@@ -36,6 +37,18 @@ describe.each(STORES)('retention on a %s store', (kind) => {
     const again = await session.run({ tool: 'write_file', args: { path: 'a.txt' }, id: 'once' }, () => 0);
     expect(again.verdict.rule).toBe('already-ran');
     expect(await verify(store)).toEqual({ entries: 3, sessions: 3, faults: [] });
+  });
+
+  test("drops the adapters' rows with a session's last entry, and not before", async () => {
+    const { clock, guard, session, store } = await setUp({ retention: '30d' });
+    await store.commit({ writes: [{ key: agentKey(session, 'receipt', 'a'), value: '{}' }], entries: [] });
+    clock.now += 20 * DAY;
+    await session.note('later');
+    for (const left of [1, 0]) {
+      clock.now += 20 * DAY;
+      await guard.open();
+      expect((await store.list('agent/')).size).toBe(left);
+    }
   });
 
   test('keeps every entry and every live card when it is not set', async () => {

@@ -1,14 +1,14 @@
 import { expiredCards } from '../guard/approvals.js';
 import { rowKey } from '../guard/keys.js';
 import { emptyState, fold, type State } from '../guard/state.js';
-import type { Store } from '../guard/store.js';
+import type { Entry, Store, Write } from '../guard/store.js';
 import { anchorKey, breakBefore } from './chain.js';
 import { stateIn } from './heads.js';
 import { watched } from './watch.js';
 
 /**
- * Retention removes old log entries and expired cards, and nothing else. Labels, marks, facts, at-most-once rows and
- * journals are all rows, and no code here can name them.
+ * Retention removes old log entries, expired cards and the adapters' rows, whose loss only makes a session stricter.
+ * Labels, marks, facts, at-most-once rows and journals are rows too, and no code here can name them.
  */
 
 const INTERVAL_MS = 60_000;
@@ -68,6 +68,21 @@ export async function sweep(
     value: JSON.stringify(state),
     was: stored.get(key) ?? null,
   }));
-  if (!(await store.commit({ writes, entries: [], drop }))) return { dropped: 0, after: after ?? 0 };
+  const spent = await adapterRows(store, old, anchors);
+  if (!(await store.commit({ writes: [...writes, ...spent], entries: [], drop })))
+    return { dropped: 0, after: after ?? 0 };
   return { dropped: drop.length, after: old.length === STEP ? old.at(-1)?.id : undefined };
+}
+
+/** The writes that remove the adapters' rows of each session whose last entry is about to go. */
+async function adapterRows(store: Store, old: readonly Entry[], anchors: ReadonlyMap<string, State>): Promise<Write[]> {
+  const sessions = [...new Set(old.map(({ session }) => session))];
+  const heads = await store.read(sessions.map((session) => rowKey('session', session)));
+  const writes: Write[] = [];
+  for (const session of sessions) {
+    const last = stateIn(heads.get(rowKey('session', session)))?.seq;
+    if (last === undefined || last !== anchors.get(anchorKey(session))?.seq) continue;
+    for (const [key, was] of await store.list(`${rowKey('agent', session)}/`)) writes.push({ key, was, value: null });
+  }
+  return writes;
 }

@@ -19,8 +19,14 @@ export function isRecord(value: unknown): value is Readonly<Record<string, unkno
 }
 
 export function segmentsOf(path: string): string[] {
-  if (path === '.') return [];
-  return /[.[]/.test(path) ? path.replaceAll('[]', '').split('.') : [path];
+  if (!/[.[]/.test(path)) return [path];
+  const plain = path.replace(/^\[\]\.?|\[\]/g, '');
+  return plain === '.' || plain === '' ? [] : plain.split('.');
+}
+
+export function isFieldPath(path: string): boolean {
+  const isName = (segment: string): boolean => /^[^{}[\]]+$/.test(segment) && segment !== '$';
+  return !/[{}]/.test(path.replace(PLACEHOLDER, '')) && partsOf(path).every((part) => segmentsOf(part).every(isName));
 }
 
 /** The values at a path, without nulls. A value of the wrong shape on the way is given to `onMisfit`. */

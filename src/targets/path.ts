@@ -47,7 +47,8 @@ export function realPath(path: string, links = 0): string {
 }
 
 function isLink(path: string): boolean {
-  return existsSync(dirname(path)) && (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false);
+  // With the separator, a file in the place of the folder does not count.
+  return existsSync(dirname(path) + sep) && (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false);
 }
 
 /** The folders above a path, nearest first. */

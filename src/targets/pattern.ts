@@ -23,6 +23,7 @@ export function patternProblem(kind: string, pattern: string): string | undefine
     return 'An address pattern looks like "ann@example.com" or "*@example.com".';
   }
   if (kind === 'url' && !urlParts(pattern)) return 'A URL pattern looks like "https://docs.example.com/**".';
+  if (pattern.includes('\0')) return 'Remove the NUL character.';
   if (kind === 'path' && pattern.startsWith('!')) return 'A path pattern cannot exclude. List the folders to trust.';
   return undefined;
 }

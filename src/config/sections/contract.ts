@@ -1,8 +1,13 @@
 import { z } from 'zod';
+import { isFieldPath } from '../../targets/fields.js';
 import { kindName, section, sensitivities } from './parts.js';
 
-const kinds = z.record(z.string().min(1), kindName);
-const people = z.union([z.array(z.string()), kinds], 'must be a list of fields, or a map of field to kind');
+// A path that can match nothing would leave its target unchecked.
+const field = z
+  .string()
+  .refine(isFieldPath, 'is no field. Write it as name, outer.inner, list[].name or {owner}/{repo}');
+const kinds = z.record(field, kindName);
+const people = z.union([z.array(field), kinds], 'must be a list of fields, or a map of field to kind');
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 
 const fields = {
@@ -38,7 +43,7 @@ const condition = z.union(
 export const contractSection = section({
   ...optionalFields,
   when: z
-    .array(section({ if: z.record(z.string(), condition), ...optionalFields }))
+    .array(section({ if: z.record(field, condition), ...optionalFields }))
     .optional()
     .describe('Variants by argument. The first whose conditions all hold replaces the fields that it gives.'),
 });
