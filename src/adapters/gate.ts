@@ -17,7 +17,7 @@ interface PassOptions<T> extends Pick<RunOptions<T>, 'signal' | 'unwrap'> {
 /** Gives the card that the call waits on, if the framework should pause for it. */
 export async function review(session: Session, given: FrameworkCall): Promise<PendingCall | undefined> {
   const { approver, waitMs } = session.defaults;
-  if (approver || onlyReads(session, given.tool)) return undefined;
+  if (approver || neverAsks(session, given)) return undefined;
   const call = { ...given, approvalKey: (await pauseFor(session, given))?.approvalKey ?? given.id };
   const { card } = await session.review(call);
   if (!card) return undefined;
@@ -55,10 +55,15 @@ export async function pass<T>(
  * id, so that call takes over the card of the one that was turned away.
  */
 async function pauseFor(session: Session, call: FrameworkCall): Promise<Pause | undefined> {
-  const pauses = onlyReads(session, call.tool) ? [] : await pausesOf(session);
+  const pauses = neverAsks(session, call) ? [] : await pausesOf(session);
   const own = pauses.find(({ id }) => id === call.id);
   // A reset withdraws the card, and must not thereby let the call through on the fresh label.
   if (own) await session.observe(own.label, 'history');
   const latest = pauses.findLast(({ likeness }) => likeness === call.likeness);
   return own ?? (latest?.state === 'left' ? latest : undefined);
+}
+
+/** Such a call is spared a review. Under the Rule of Two, a read can bring the third property. */
+function neverAsks(session: Session, { tool }: FrameworkCall): boolean {
+  return session.rules.settings.policy === 'flow' && onlyReads(session, tool);
 }

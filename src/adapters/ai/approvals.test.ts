@@ -69,6 +69,16 @@ describe.each(WAYS)('%s %s', (_, way, ai) => {
     expect(await pendingCalls(session)).toEqual([]);
   });
 
+  test('under the Rule of Two, a read that brings the third property pauses too', async () => {
+    const config = { policy: 'rule-of-two', tools: { read_inbox: { reads: ['untrusted'], effect: 'none' } } };
+    const { session, run } = await chat({ config });
+    const { history } = await run([READ, SEND, { tool: 'read_crm' }]);
+    const [card] = await pendingCalls(session);
+    expect([card?.tool, JSON.stringify(history).includes('Acme')]).toEqual(['read_crm', false]);
+    await answer(session, card!.id, true);
+    expect((await run([], await resume(session, history))).shown).toContain('Acme');
+  });
+
   test('a guard with an approver asks it and does not pause', async () => {
     const { sent, run } = await chat({ guard: { approver: () => true } });
     expect((await run([READ, SEND])).text).toBe('Done.');
