@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { testAgent } from '../../test/agent.js';
-import { ROOT } from '../../test/support.js';
+import { ROOT, testGuard } from '../../test/support.js';
 import { contractSection } from '../config/sections/contract.js';
 import { variantFor } from '../guard/variants.js';
 import { CATALOG } from './index.js';
@@ -85,4 +85,15 @@ describe('everyday work is not asked about', () => {
     expect(await agent.call('brave_web_search', { query: 'trains to Kyoto' })).toBe('allow');
     expect(await agent.call('brave_web_search', { query: 'x', goggles: 'https://example.net/g' })).toMatch(/^ask/);
   });
+});
+
+test.each([
+  ['git_show', { revision: 'HEAD' }, '--- /dev/null\n+++ b/.env\n+KEY=1', true],
+  ['git_diff', { target: 'main' }, '--- a/keys/id_rsa\n+++ /dev/null\n-KEY', true],
+  ['git_show', { revision: 'HEAD:.env' }, 'KEY=1', true],
+  ['git_show', { revision: 'HEAD' }, '--- a/a.ts\n+++ b/a.ts\n+load(".env")', false],
+])('%s %j is secret only if it can show a key', async (tool, args, value, isSecret) => {
+  const session = await (await testGuard({ servers: serversOf('git') })).open();
+  await session.record({ id: '1', tool, server: 'git', args: { repo_path: '.', ...args } }, { status: 'done', value });
+  expect((await session.standing()).label.readers === 'secret').toBe(isSecret);
 });

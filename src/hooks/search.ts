@@ -52,17 +52,20 @@ function meetsKeys(search: Search, budget: { entries: number }): boolean {
     if (budget.entries < 0) return true;
     const start = names.has('.git') && at !== root ? { ...outer, hide: hidden.hide } : outer;
     const ignores = withIgnores(start, at, top >= 0, names);
+    const files: string[] = [];
+    const prefix = at.endsWith(sep) ? at : at + sep;
     for (const found of entries) {
       const entry = { name: found.name, folder: at, isFolder: found.isDirectory() };
       const isWanted = wanted.some((test) => test(entry.name));
       if (!isWanted && ignores.hide.some((test) => test(entry)) && !ignores.unhide.some((test) => test(entry)))
         continue;
-      const named = at.endsWith(sep) ? at + entry.name : at + sep + entry.name;
+      const named = prefix + entry.name;
       const path = found.isSymbolicLink() && followsLinks && existsSync(named) ? realPath(named) : named;
       if (entry.isFolder || (path !== named && isFolder(path))) {
         if (!UNSEARCHED.has(entry.name) && !queue.has(path)) queue.set(path, ignores);
-      } else if ((isWanted || wanted.length === 0) && isCredentialPath(path)) return true;
+      } else if (isWanted || wanted.length === 0) files.push(path);
     }
+    if (isCredentialPath(files.join('\n'))) return true;
   }
   return false;
 }

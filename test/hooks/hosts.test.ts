@@ -115,6 +115,16 @@ test("Codex's transcript tells what its hook input leaves out", async () => {
   expect(verdict('d', 'ls', { shell: './bash' }, searched)).toBe('deny');
 });
 
+test('Codex that was started without its sandbox does not count as sandboxed', async () => {
+  const { root } = await hookProject('start: [untrusted]\nsandboxed: true', { '.git/hooks/pre-commit': '' });
+  const transcript_path = join(tempFolder({ t: '{"sandbox_policy":{"type":"danger-full-access"}}\n' }), 't');
+  const verdicts = [{}, { permission_mode: 'bypassPermissions' }, { transcript_path }].map((fields) => {
+    const it = agent('codex', root, 's', fields);
+    return it.before(it.shell(`cd ${root} && git commit -m x`)).verdict;
+  });
+  expect(verdicts).toEqual(['allow', 'deny', 'deny']);
+});
+
 test('a changed config applies at once, a broken one blocks, and the cache holds no token', async () => {
   const { root } = await hookProject('servers: { a: { command: a, env: { KEY: tok-123 } } }\n');
   const file = join(root, 'sekisho.yaml');

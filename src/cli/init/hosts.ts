@@ -88,7 +88,9 @@ export function hostsAt({ root, home, platform, env }: Site): HostSetup[] {
             hooks: [{ type: 'command', command, timeout: TIMEOUT, onFailure: 'block' }],
           }),
         isSandboxed: () =>
-          setting(claude, 'sandbox.enabled')[0] === true && setting(claude, 'sandbox.excludedCommands').length === 0,
+          platform !== 'win32' &&
+          setting(claude, 'sandbox.enabled')[0] === true &&
+          setting(claude, 'sandbox.excludedCommands').length === 0,
       },
       next: 'Start a new Claude Code session in this folder.',
     },

@@ -70,7 +70,10 @@ export const codex: Host = {
     const seen = { ...event, hasExtras: tail.includes('"type":"web_search_call"') };
     if (seen.type !== 'before' && seen.type !== 'after') return seen;
     const { tool, id, args } = seen.use;
-    const use = tool === 'Bash' ? { ...seen.use, args: { ...args, ...choicesOf(tail, id) } } : seen.use;
+    // A flag at launch can switch off the sandbox that the settings speak of. `--yolo` also gives this mode.
+    const isOut = input.permission_mode === 'bypassPermissions' || tail.includes('"danger-full-access"');
+    const choices = { ...choicesOf(tail, id), ...(isOut && { sandbox_permissions: 'no sandbox' }) };
+    const use = tool === 'Bash' ? { ...seen.use, args: { ...args, ...choices } } : seen.use;
     return seen.type === 'before' ? { ...seen, use, canAsk: false } : { ...seen, use };
   },
   reply,

@@ -43,11 +43,5 @@ export function holdsKeys({ cwd, operands, walks }: History): boolean {
     ['rev-list', '--objects', '--indexed-objects', walks ? '--all' : '--no-walk', '--stdin'],
     starts,
   );
-  return (
-    listing === undefined ||
-    listing
-      .replace(/^[\da-f]+ ?/gm, '/')
-      .split('\n')
-      .some(isCredentialPath)
-  );
+  return listing === undefined || isCredentialPath(listing.replace(/^[\da-f]+ ?/gm, '/'));
 }
