@@ -33,7 +33,8 @@ export type FaultCode = keyof typeof CATCHABLE | keyof typeof FATAL;
 /** Why a program was refused or stopped. It holds nothing from any result, so a planner may see it. */
 export interface Problem {
   readonly code: string;
-  readonly line: number;
+  /** Absent if no one line is at fault. */
+  readonly line?: number;
   readonly message: string;
 }
 
@@ -75,7 +76,7 @@ export function asFault(error: unknown, node: Node | undefined): Fault | undefin
 }
 
 export function problemText({ code, line, message }: Problem): string {
-  return `line ${line}: ${message} (${code})`;
+  return `${line === undefined ? '' : `line ${line}: `}${message} (${code})`;
 }
 
 function isFatal(code: FaultCode): code is keyof typeof FATAL {

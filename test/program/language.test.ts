@@ -162,6 +162,13 @@ test.each([
   ['limit-memory', 'return Array(1e5).join("a".repeat(1e4));'],
   ['limit-memory', 'return "a".repeat(1e5).replaceAll("a", "$`");'],
   ['limit-memory', 'let a = ["a".repeat(1000)]; for (let i = 0; i < 60; i++) a = [a, a]; return a;'],
+  ['limit-memory', 'return JSON.parse("[" + "{},".repeat(3e6) + "1]").length;'],
+  [
+    'limit-memory',
+    'let a = Array(5e5).fill(1); for (let i = 0; i < 190; i++) a = [a]; return JSON.stringify(a, null, 10);',
+  ],
+  ['limit-memory', 'return encodeURIComponent("é".repeat(1e8)).length;'],
+  ['syntax', '// Nothing'],
   ['limit-calls', 'for (;;) await tools.read_crm({});', { calls: 20 }],
   ['limit-reading', 'await extract("a".repeat(2e6), {}, "Read");'],
   ['limit-source', `// ${'a'.repeat(70_000)}`],

@@ -279,3 +279,9 @@ test.each([
   const { cards } = await run(source, { reader: () => '{"id": "9"}' });
   expect(cards[0]?.reasons.map(({ code }) => code) ?? []).toEqual(codes);
 });
+
+test("a contract's misspelt target is an error, since the real one would go unchecked", async () => {
+  const { session } = await world();
+  const tools = [{ name: 'pay', inputSchema: { properties: { payee: {} } }, execute: () => 1 }];
+  await expect(runProgram(session, { source: '', tools, author: 'trusted' })).rejects.toThrow('no argument "to"');
+});

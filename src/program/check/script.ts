@@ -24,10 +24,11 @@ const TOO_COMPLEX = 'The program passes too many values around to be checked. Ma
 /** Parses and checks a program. It runs none of it, and it never throws. */
 export function readScript(source: string, tools: ReadonlySet<string>, limits: Limits): Script | Problem[] {
   if (source.length > limits.source) {
-    return [{ code: 'limit-source', line: 1, message: `The program is longer than ${limits.source} characters.` }];
+    return [{ code: 'limit-source', message: `The program is longer than ${limits.source} characters.` }];
   }
   const tree = parsed(source);
   if (!('type' in tree)) return [tree];
+  if (tree.body.length === 0) return [{ code: 'syntax', message: 'The program is empty.' }];
   const problems = (objections: readonly Objection[]): Problem[] =>
     objections
       .toSorted((a, b) => a.node.start - b.node.start)
@@ -47,7 +48,7 @@ export function readScript(source: string, tools: ReadonlySet<string>, limits: L
       : { source, tree, names, regions };
   } catch (error) {
     if (!(error instanceof TooComplex)) throw error;
-    return problems([{ code: 'too-complex', node: tree, message: TOO_COMPLEX }]);
+    return [{ code: 'too-complex', message: TOO_COMPLEX }];
   }
 }
 

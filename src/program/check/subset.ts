@@ -6,7 +6,7 @@ import type { Names } from './names.js';
 import { changedBy, keyName } from './tree.js';
 
 export interface Objection {
-  readonly code: 'unsupported' | 'unknown-name' | 'unknown-tool' | 'too-complex' | 'limit-depth';
+  readonly code: 'unsupported' | 'unknown-name' | 'unknown-tool' | 'limit-depth';
   readonly node: Node;
   readonly message: string;
 }

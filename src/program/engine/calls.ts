@@ -86,7 +86,7 @@ export function closure(c: Compiler, node: FunctionNode): (scope: Scope) => Valu
     return result instanceof Value ? result : UNDEFINED;
   });
   return (outer) => {
-    m.allocate(BOX_SIZE);
+    m.allocate(6 * BOX_SIZE);
     for (let kept: Scope | undefined = outer; kept && !kept.isCounted; kept = kept.parent) {
       kept.isCounted = true;
       m.allocate(kept.slots.length * ITEM_SIZE);

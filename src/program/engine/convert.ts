@@ -27,8 +27,8 @@ export class Export {
   of({ data, tag }: Value, depth = 0): unknown {
     this.tag = this.tag.and(tag);
     if (data instanceof Box) return this.#box(data, depth + 1);
-    // Text inside a box is about to be joined or serialised, as often as the box holds it.
-    if (depth > 0) this.m.allocate(typeof data === 'string' ? data.length + 8 : 8);
+    // Text inside a box is about to be joined or indented, as often as the box holds it.
+    if (depth > 0) this.m.allocate(8 + 4 * depth + (typeof data === 'string' ? data.length : 0));
     this.m.read(data);
     return data;
   }

@@ -39,7 +39,7 @@ function measure(data: unknown, key: Key): string | number | undefined {
 export function setMember(m: Machine, holder: Value, key: Key, value: Value, region: Region): void {
   const box = changing(m, holder, key.tag, region);
   if (box instanceof Dict) {
-    if (!box.fields[key.data]) m.allocate(ITEM_SIZE);
+    if (!box.fields[key.data]) m.allocate(4 * ITEM_SIZE);
     box.fields[key.data] = value;
     box.keys = box.keys.and(key.tag);
   } else if (box instanceof List && indexOf(key) >= 0) {

@@ -44,7 +44,12 @@ export class Meter {
 
   allocate(bytes: number): void {
     if (bytes > 0) this.#bytes += bytes;
-    if (this.#bytes > this.limits.memory) this.fail('limit-memory');
+    this.makeRoom(0);
+  }
+
+  /** Stops the run before an operation that cannot be interrupted and may allocate this much. */
+  makeRoom(bytes: number): void {
+    if (this.#bytes + bytes > this.limits.memory) this.fail('limit-memory');
   }
 
   /** The engine joins long texts without copying them, so that appending in a loop takes linear memory. */

@@ -47,12 +47,7 @@ function testing(test: (data: Data) => boolean): BuiltIn {
 
 /** These give a primitive and change nothing, so they may also be passed as callbacks. */
 const PRIMITIVE = new Map<string, BuiltIn>([
-  ...hosted(
-    '',
-    globalThis,
-    'String Number parseFloat isNaN isFinite encodeURI encodeURIComponent decodeURI decodeURIComponent',
-    1,
-  ),
+  ...hosted('', globalThis, 'String Number parseFloat isNaN isFinite decodeURI decodeURIComponent', 1),
   ...hosted('', globalThis, 'parseInt', 2),
   ...hosted('Number.', Number, 'isNaN isFinite isInteger isSafeInteger parseFloat parseInt', 2),
   ...hosted('String.', String, 'fromCharCode fromCodePoint'),
@@ -65,6 +60,8 @@ const PRIMITIVE = new Map<string, BuiltIn>([
   ...hosted('Math.', Math, 'min max pow hypot atan2'),
   ...hosted('Date.', Date, 'UTC'),
   ['Date.parse', computing((text: unknown) => parseTime(String(text)), 1)],
+  ['encodeURI', encoding(encodeURI)],
+  ['encodeURIComponent', encoding(encodeURIComponent)],
   ['Boolean', testing(Boolean)],
   ['Array.isArray', testing((data) => data instanceof List)],
   ['JSON.stringify', stringify],
@@ -85,8 +82,25 @@ const parse: BuiltIn = (use, [text = UNDEFINED, reviver = UNDEFINED]) => {
   // A program cannot always know whether a tool gives text, so a result that is already parsed passes through.
   if (text.data instanceof Dict || text.data instanceof List) return text;
   const records = use.m.parsed.get(text);
-  return records ? records(use) : computing((json: string) => JSON.parse(json), 1)(use, [text]);
+  return records ? records(use) : derive(use, [text], (json: unknown) => parseJson(use, String(json)));
 };
+
+function parseJson({ m }: Use, json: string): unknown {
+  let parts = 0;
+  for (let at = 0; at < json.length; at++) if (json[at] === ',' || json[at] === '[' || json[at] === '{') parts++;
+  m.scan(json);
+  m.makeRoom(parts * BOX_SIZE);
+  return JSON.parse(json);
+}
+
+/** One character can become nine. */
+function encoding(encode: (text: string) => string): BuiltIn {
+  return (use, [text = UNDEFINED]) =>
+    derive(use, [text], (data: unknown) => {
+      use.m.makeRoom(9 * String(data).length);
+      return encode(String(data));
+    });
+}
 
 function newError(name: string): BuiltIn {
   return ({ m, site }, [message = UNDEFINED]) => {

@@ -128,7 +128,7 @@ function sorted(use: Use, items: readonly Value[], callback: Value = UNDEFINED):
 
 function lookUp(name: string): ListMethod {
   return (use, { data: { items } }, [needle = UNDEFINED, ...rest]) => {
-    use.m.spend(items.length >> 3);
+    use.m.spend(items.length >> 2);
     use.m.scan(needle.data);
     const tag = items.reduce((all, item) => all.and(item.tag), needle.tag);
     const data = items.map((item) => {

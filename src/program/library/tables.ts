@@ -20,7 +20,7 @@ function keyed({ m, region }: Use, key: Value = UNDEFINED): Data {
 }
 
 function put(use: Use, { entries, isSet }: Table, key: Value = UNDEFINED, value: Value = UNDEFINED): void {
-  if (!entries.has(keyed(use, key))) use.m.allocate(2 * ITEM_SIZE);
+  if (!entries.has(keyed(use, key))) use.m.allocate(5 * ITEM_SIZE);
   entries.set(key.data, [key, isSet ? key : value]);
 }
 

@@ -1,6 +1,6 @@
 import type { Node } from 'acorn';
 import { digestOf } from '../../guard/digest.js';
-import { CLEAN, originsOf } from '../../kernel/label.js';
+import { CLEAN, isUntrusted } from '../../kernel/label.js';
 import { namedLinks } from '../../targets/links.js';
 import type { Script } from '../check/script.js';
 import { lineOf } from '../check/tree.js';
@@ -44,7 +44,7 @@ export class Attempt implements Host {
     const control = m.control.and(outline).and(authored);
     this.#links ??= linksIn(this.script);
     const tracked = {
-      author: originsOf(this.run.context).length > 0 ? 'session' : 'trusted',
+      author: isUntrusted(this.run.context) ? 'session' : 'trusted',
       control: control.label,
       args: new Map([...tags].map(([arg, tag]) => [arg, tag.and(authored).label])),
       links: this.#links,

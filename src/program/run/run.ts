@@ -125,7 +125,7 @@ async function drive(context: Context, planning?: Planning): Promise<RunResult> 
     return {
       status: 'failed',
       label: CLEAN,
-      problems: [{ code: error.code, line: 1, message: error.message }],
+      problems: [{ code: error.code, message: error.message }],
       isOpen: true,
     } as const;
   });
@@ -179,7 +179,7 @@ async function once(context: Context): Promise<Ending> {
     return {
       status,
       label: CLEAN,
-      problems: [{ code: 'refused', line: 1, message: new Fault('refused', undefined).message }],
+      problems: [{ code: 'refused', message: new Fault('refused', undefined).message }],
     };
   journal.run = { ...run, context: CLEAN, question: undefined };
   return execute(context, journal.run, script);

@@ -1,3 +1,5 @@
+import { checkArgumentNames } from '../../config/arguments.js';
+import type { Config } from '../../config/load.js';
 import { messageOf } from '../../guard/errors.js';
 import { schemaCheck } from '../../guard/schema-check.js';
 import type { Ran, Session } from '../../guard/session.js';
@@ -24,13 +26,15 @@ export function knownTools({ rules }: Session, tools: readonly ProgramTool[]): T
   return new Map(
     tools.map((tool): [string, KnownTool] => {
       const { name, description, inputSchema, outputSchema, contract } = tool;
+      const described = rules.describe(name);
+      checkArgumentNames(rules.settings as Config, { server: described.server, name, inputSchema });
       const check = inputSchema && schemaCheck(inputSchema);
       const known: KnownTool = {
         name,
         description,
         inputSchema,
         outputSchema,
-        contract: contract ?? rules.describe(name).contract,
+        contract: contract ?? described.contract,
         execute: (args, options) => tool.execute(args, options),
         unwrap: tool.unwrap?.bind(tool),
         toolCall: (args) => ({ check, contract, ...tool.call?.(args), tool: name, args }),
