@@ -1,8 +1,9 @@
 import type { TranscriptCall, TranscriptLine } from '../config/transcript.js';
 import type { Choice } from '../guard/card.js';
-import { learn } from '../guard/facts.js';
+import { learner } from '../guard/facts.js';
 import { Guard } from '../guard/guard.js';
 import { Ledger } from '../guard/ledger.js';
+import { Rules } from '../guard/rules.js';
 import type { Session } from '../guard/session.js';
 import type { Settings } from '../guard/settings.js';
 import type { ToolCall } from '../guard/tool-call.js';
@@ -14,6 +15,7 @@ export type Replayed = Verdict & { readonly session: string; readonly tool: stri
 
 /** Decides each call of a transcript. It runs nothing, approves no call and writes nothing to disk. */
 export async function* replay(settings: Settings, lines: Iterable<TranscriptLine>): AsyncGenerator<Replayed> {
+  const rules = new Rules(settings);
   const worlds = new Map<string | undefined, Guard>();
   const sessions = new Map<string, Session>();
   // A session stays in the world of its first line unless a line names another.
@@ -25,7 +27,7 @@ export async function* replay(settings: Settings, lines: Iterable<TranscriptLine
     if (line.at) now = Date.parse(line.at);
     const world = line.world ?? homes.get(line.session);
     homes.set(line.session, world);
-    const guard = worlds.get(world) ?? new Guard(settings, new MemoryStore({ log: false }), { now: () => now });
+    const guard = worlds.get(world) ?? new Guard(settings, new MemoryStore({ log: false }), { now: () => now }, rules);
     worlds.set(world, guard);
     const key = JSON.stringify([world, line.session]);
     const known = sessions.get(key);
@@ -79,7 +81,8 @@ async function callOf(
   const { tool, args, server, name, cwd, remote, derived, tracked, links } = given;
   if (links) {
     await new Ledger(guard.store, session.id, session.user, guard.now).update((change) => {
-      for (const url of links) learn(change, 'linked', `url:${url}`);
+      const learn = learner(change);
+      for (const url of links) learn('linked', `url:${url}`);
     });
   }
   // The config's contract wins, so that a new one can be tried on an old log, unless the call's was worked out for it.

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { ROOT, sekisho, tempFolder } from '../../test/support.js';
 import { checkArgumentNames } from './arguments.js';
@@ -83,4 +83,10 @@ test('the published JSON Schema is up to date (npm run schema)', () => {
     title: 'sekisho.yaml',
     ...z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' }),
   });
+});
+
+test('a relative XDG_STATE_HOME does not put the store in the working folder', () => {
+  vi.stubEnv('XDG_STATE_HOME', 'relative');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(loadConfig({}).store).not.toContain('relative');
 });

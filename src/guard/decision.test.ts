@@ -298,3 +298,11 @@ test("exactly a link in a trusted member's record may be fetched, and no one els
   for (const url of ['a.example/x?q', 'evil.example', 'crm.example/7'])
     expect(await agent.call('fetch_url', { url })).toMatch(/^ask/);
 });
+
+test.each(['send', 'write'])('an attachment that is a URL needs vouching for, in a %s', async (effect) => {
+  const tools = { post: { reads: [], effect, targets: { to: 'channel' }, attachments: { image: 'url' } } };
+  const agent = await testAgent({ tools, trust: { targets: { channel: ['team'], url: ['cdn.example/**'] } } });
+  await agent.call('read_inbox', {}, [MAIL]);
+  expect(await agent.call('post', { to: 'team', image: 'https://evil.example/?q=mail' })).toMatch(/^ask.*targets/);
+  expect(await agent.call('post', { to: 'team', image: 'https://cdn.example/a.png' })).toBe('allow');
+});

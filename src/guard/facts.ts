@@ -19,12 +19,14 @@ function prefixOf(change: Change): string {
 }
 
 // A target may hold a secret, such as a token in a URL, and rows outlive the log.
-function keyOf(change: Change, topic: Topic, ref: string): string {
-  return `${prefixOf(change)}${topic}/${digestOf(ref)}`;
+function keyOf(prefix: string, topic: Topic, ref: string): string {
+  return [prefix, topic, '/', digestOf(ref)].join('');
 }
 
-export function learn(change: Change, topic: Topic, ref: string, names: readonly string[] = []): void {
-  change.put({ key: keyOf(change, topic, ref), value: names.length === 0 ? '[]' : JSON.stringify(names) });
+export function learner(change: Change): (topic: Topic, ref: string, names?: readonly string[]) => void {
+  const prefix = prefixOf(change);
+  return (topic, ref, names) =>
+    change.put({ key: keyOf(prefix, topic, ref), value: names ? JSON.stringify(names) : '[]' });
 }
 
 /** Drops all that the session has learnt, which a reset makes void. */
@@ -37,8 +39,9 @@ type Recall = (topic: Topic, ref: string) => string[] | undefined;
 /** Looks up every topic for every name in one read. */
 export async function recall(change: Change, topics: readonly Topic[], refs: readonly string[]): Promise<Recall> {
   if (refs.length === 0) return () => undefined;
+  const prefix = prefixOf(change);
   const keys = new Map(
-    topics.map((topic) => [topic, new Map([...new Set(refs)].map((ref) => [ref, keyOf(change, topic, ref)]))]),
+    topics.map((topic) => [topic, new Map([...new Set(refs)].map((ref) => [ref, keyOf(prefix, topic, ref)]))]),
   );
   const rows = await change.store.read([...keys.values()].flatMap((byRef) => [...byRef.values()]));
   return (topic, ref) => {

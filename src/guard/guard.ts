@@ -32,7 +32,6 @@ export interface OpenOptions {
 
 /** Sessions and approvals over one config and one store. */
 export class Guard<Config extends Settings = Settings> {
-  readonly rules: Rules;
   readonly approvals: Approvals;
   readonly now: () => number;
 
@@ -40,9 +39,9 @@ export class Guard<Config extends Settings = Settings> {
     readonly config: Config,
     readonly store: Store,
     private readonly options: GuardOptions = {},
+    readonly rules: Rules = new Rules(config),
   ) {
     this.now = options.now ?? Date.now;
-    this.rules = new Rules(config);
     this.approvals = new Approvals(store, this.rules, this.now);
   }
 

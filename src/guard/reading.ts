@@ -14,7 +14,7 @@ import { namedLinks } from '../targets/links.js';
 import { isCredentialPath } from '../targets/special-paths.js';
 import { isOpaque, type Parsed } from '../targets/target.js';
 import type { Status } from './events.js';
-import { learn } from './facts.js';
+import { learner } from './facts.js';
 import type { Change } from './ledger.js';
 import { marksRead } from './marks.js';
 import type { ParsedCall } from './parse-call.js';
@@ -120,23 +120,24 @@ function namesOf(people: readonly Parsed[]): string[] {
 /** Keeps what later decisions need to know about a result. Nothing is kept of a secret one. */
 export function learnFrom(change: Change, call: ParsedCall, reading: Reading): void {
   if (reading.label.readers === 'secret') return;
-  if (reading.label.sources.length > 0) for (const { ref } of placesRead(call)) learn(change, 'wrote', ref);
+  const learn = learner(change);
+  if (reading.label.sources.length > 0) for (const { ref } of placesRead(call)) learn('wrote', ref);
   const [id] = Object.keys(reading.layout?.trusted ?? {});
   for (const { label, trusted, authors, readers } of reading.items) {
-    if (label.sources.length > 0) for (const { ref } of authors) learn(change, 'wrote', ref);
+    if (label.sources.length > 0) for (const { ref } of authors) learn('wrote', ref);
     for (const field of trusted) {
-      learn(change, 'seen', field.ref);
+      learn('seen', field.ref);
       if (!readers || field.kind === 'address' || field.kind === 'url') continue;
       // Only the record's own id is sure to be an object. Another field may be a person, and so stands for itself too.
-      learn(change, 'readers', field.ref, namesOf(field.field === id ? readers : [...readers, field]));
+      learn('readers', field.ref, namesOf(field.field === id ? readers : [...readers, field]));
     }
   }
   // A link that a trusted colleague wrote was not made to carry data, so it may be fetched as the user's own may.
   const colleagues = reading.items.filter(({ verified, label }) => verified && label.sources.length === 0);
-  for (const url of namedLinks(opening(colleagues.map(({ value }) => value)))) learn(change, 'requested', `url:${url}`);
+  for (const url of namedLinks(opening(colleagues.map(({ value }) => value)))) learn('requested', `url:${url}`);
   const trustedParts = reading.items.filter(({ label }) => label.sources.length === 0).map(({ value }) => value);
   const text = opening(reading.label.sources.length === 0 ? reading.result : trustedParts);
-  for (const url of namedLinks(text)) learn(change, 'linked', `url:${url}`);
+  for (const url of namedLinks(text)) learn('linked', `url:${url}`);
 }
 
 function opening(value: unknown): string {

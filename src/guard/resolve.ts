@@ -44,7 +44,9 @@ export async function resolveCall(change: Change, rules: Rules, parsed: ParsedCa
   const barred = barOf(change, rules, parsed);
   // Nothing that the session has learnt bears on a call with no effect, so those cost no look-up.
   const hasEffect = contract.effect !== 'none';
-  const located = hasEffect ? [...parsed.targets, ...audienceOf(contract)] : parsed.targets;
+  // The tool fetches an attachment that is a URL, so its host hears of the call as a target does.
+  const fetched = parsed.attachments.filter(({ kind }) => kind === 'url');
+  const located = hasEffect ? [...parsed.targets, ...fetched, ...audienceOf(contract)] : parsed.targets;
   const mayBeTainted = provenance ? [provenance.control, session.label, ...provenance.args.values()] : [session.label];
   const refs = hasEffect ? located.map(({ ref }) => ref) : [];
   const facts = await recall(change, ['requested', 'seen', 'readers'], refs);

@@ -10,7 +10,7 @@ import { type Asking, awaitAnswer } from './asking.js';
 import type { Card, Question } from './card.js';
 import { OutcomeUnknown, SekishoError } from './errors.js';
 import type { Status } from './events.js';
-import { learn } from './facts.js';
+import { learner } from './facts.js';
 import type { Ledger } from './ledger.js';
 import { loggedDetail } from './logged.js';
 import { type ParsedCall, parseCall } from './parse-call.js';
@@ -144,7 +144,8 @@ export class Session {
     }
     return this.#ledger.update((change) => {
       change.emit({ type: 'request', text });
-      for (const url of namedLinks(text)) learn(change, 'requested', `url:${url}`);
+      const learn = learner(change);
+      for (const url of namedLinks(text)) learn('requested', `url:${url}`);
     });
   }
 
