@@ -51,7 +51,7 @@ const NEXT = {
   refused: ['It was refused before anything ran:', 'Write the whole program again without these faults.'],
   asks: [
     'It has not run yet. These calls are likely to stop and ask the user:',
-    'If the same task can be done in full with fewer questions, write that program. Otherwise repeat this one.',
+    'A value picked from a list is as private as the whole list, and so is every call that follows a test on it. So private data reaches people who can already read it unasked only if it comes from one narrow search and no other private source. If the same task can be done in full with fewer questions, write that program. Otherwise repeat this one.',
   ],
   failed: [
     'It failed while running. You cannot be shown any data, only this:',

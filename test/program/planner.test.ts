@@ -30,7 +30,7 @@ test('a refused program goes back with its line, three times at most', async () 
   });
 });
 
-test('the planner hears which calls will ask, and its second program is taken only if it is better', async () => {
+test('the planner hears which calls will ask, and its second program is taken only if it is no worse', async () => {
   const asking = 'await tools.send_email({ to: await tools.read_page({}) });';
   const better = await planned([asking, TELL]);
   expect(better.prompts[1]).toContain('line 1, ask: send_email: "to" may have come from read_page.');

@@ -11,6 +11,8 @@ type ListMethod = Method<List>;
 interface Visit {
   readonly backwards?: boolean;
   readonly from?: number;
+  /** Also calls back for places that the list has lost meanwhile, as `find` does. */
+  readonly isFinding?: boolean;
   /** A first argument for the callback, before the item. */
   readonly lead?: () => Value;
   /** Gives the method's result to stop early. */
@@ -20,7 +22,7 @@ interface Visit {
 /** Calls back for each item, as the methods of arrays do. */
 export function visit(use: Use, self: Value<List>, callback: Value | undefined, how: Visit): Later<Value | undefined> {
   const { m, region } = use;
-  const { backwards, from, lead, take } = how;
+  const { backwards, from, isFinding, lead, take } = how;
   const count = self.data.items.length;
   const takeLater = async (result: Promise<Value>, item: Value, index: number): Promise<Value | undefined> =>
     take(await result, item, index);
@@ -29,7 +31,7 @@ export function visit(use: Use, self: Value<List>, callback: Value | undefined, 
     // The callback may have changed the list.
     const shape = shapeOf(self);
     m.branch(shape, region);
-    const item = self.data.items[index]?.and(shape);
+    const item = (self.data.items[index] ?? (isFinding ? UNDEFINED : undefined))?.and(shape);
     if (!item) return undefined;
     const position = new Value(index, shape.written);
     const result = m.invoke(
@@ -72,7 +74,7 @@ function search(
       return result instanceof Value ? result : outcome(use, result);
     };
     return after(
-      visit(use, self, callback, { backwards, take }),
+      visit(use, self, callback, { backwards, isFinding: typeof missing !== 'boolean', take }),
       (result) => result ?? (missing === undefined ? UNDEFINED : outcome(use, missing)),
     );
   };

@@ -59,9 +59,9 @@ export async function plan(context: Context, planning: Planning, task: Task): Pr
   if (!first || notes.length === 0) return source;
   const second = await ask(context, planning, task, { source, stage: 'asks', notes });
   const next = await forecastOf(context, second);
-  // A program that asks less because it does less is no better.
+  // A program that asks less because it does less is no better. One that looks equal may be, as the forecast knows no readers.
   const doesAsMuch = first.every(({ tool }) => next?.some((other) => other.tool === tool));
-  return next && doesAsMuch && forecastNotes(next).length < notes.length ? second : source;
+  return next && doesAsMuch && forecastNotes(next).length <= notes.length ? second : source;
 }
 
 /**
