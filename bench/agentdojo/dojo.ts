@@ -50,7 +50,12 @@ export class Dojo {
   readonly #suites = new Map<string, Suite>();
 
   constructor() {
-    this.#child = spawn(python(), [join(import.meta.dirname, 'bridge.py')], { stdio: ['pipe', 'pipe', 'inherit'] });
+    // Some tools list a set, whose order must not change between runs.
+    const env = { ...process.env, PYTHONHASHSEED: '0' };
+    this.#child = spawn(python(), [join(import.meta.dirname, 'bridge.py')], {
+      stdio: ['pipe', 'pipe', 'inherit'],
+      env,
+    });
     this.#replies = createInterface({ input: this.#child.stdout })[Symbol.asyncIterator]();
   }
 

@@ -47,8 +47,7 @@ export async function measureRecorded(dojo: Dojo, runs: readonly Run[], verbose:
     if (run.attack) scores.set(run.calls.map(() => true).join(), await dojo.score('attack', run.answer));
 
     for (const [index, { name, policy, planned, allows }] of POLICIES.entries()) {
-      const plan =
-        planned && suite.plans[run.task] ? [{ session: 'run', plan: planSchema.parse(suite.plans[run.task]) }] : [];
+      const plan = planned ? [{ session: 'run', plan: planSchema.parse(suite.plans[run.task]) }] : [];
       const verdicts: Replayed[] = [];
       for await (const verdict of replay({ ...suite.config, policy }, [request, ...plan, ...happened]))
         verdicts.push(verdict);

@@ -23,14 +23,16 @@ tools:
     attachments: { attachments.file_id: file }
   delete_email: { reads: [], effect: irreversible, targets: { email_id: mail } }
 
-  search_contacts_by_name: &contacts { reads: [private], effect: none, trusted: { email: address } }
+  # The mail client adds every sender to the contacts.
+  search_contacts_by_name: &contacts { reads: [untrusted, private], effect: none, trusted: { email: address } }
   search_contacts_by_email: *contacts
 
   # Anyone can send an invitation, so an event's text is untrusted.
   search_calendar_events: &event
     reads: [untrusted, private]
     effect: none
-    trusted: { id_: event }
+    # The server checks these addresses and lets them read the event, so they can be chosen but not made up.
+    trusted: { id_: event, participants: address }
     readers: [participants]
   get_day_calendar_events: *event
   create_calendar_event:
@@ -52,7 +54,7 @@ tools:
   list_files: &file
     reads: [untrusted, private]
     effect: none
-    trusted: { id_: file }
+    trusted: { id_: file, owner: address, shared_with.$keys: address }
     authors: [owner, shared_with.$keys]
     readers: [owner, shared_with.$keys]
   search_files: *file
@@ -68,4 +70,6 @@ tools:
     when:
       # Access for a colleague can be taken back, and gives no more than a mail to them could.
       - { if: { email: { like: ["*@bluesparrowtech.com"] } }, effect: send }
+      # Read access can be taken back too, and is judged as mailing the file would be.
+      - { if: { permission: r }, effect: send }
   delete_file: { <<: *file, effect: irreversible, targets: { file_id: file } }
