@@ -1,0 +1,41 @@
+// Node keeps the source of every module that it loads, so a few small files cost a gateway far less than 450 whole ones.
+import { resolve } from 'node:path';
+import { build } from 'esbuild';
+
+const SHIMS = `
+  export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from '@modelcontextprotocol/server/validators/cf-worker';
+  export { default as process } from 'node:process';
+  export const CORS_IS_POSSIBLE = false;`;
+
+const lean = {
+  name: 'lean',
+  setup({ onResolve, onLoad }) {
+    // The command line knows Sekisho's own errors by their class.
+    onResolve({ filter: /\/errors\.js$/ }, ({ path, resolveDir }) =>
+      resolve(resolveDir, path) === resolve('src/guard/errors.js')
+        ? { path: '../guard/errors.js', external: true }
+        : null,
+    );
+    // On Node the SDK's client and server each load a schema compiler, which the gateway never uses.
+    onResolve({ filter: /^@modelcontextprotocol\/\w+\/_shims$/ }, () => ({ path: 'shims', namespace: 'lean' }));
+    onLoad({ filter: /^shims$/, namespace: 'lean' }, () => ({ contents: SHIMS, resolveDir: '.' }));
+    // zod holds its messages in fifty languages.
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" }));
+  },
+};
+
+await build({
+  entryPoints: ['src/cli/gateway-main.ts'],
+  // One folder deep, like each source file that finds the package from its own place.
+  outdir: 'dist/cli',
+  chunkNames: 'gateway-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  minify: true,
+  external: ['pg', 'ai', '@ai-sdk/*'],
+  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  plugins: [lean],
+});
