@@ -23,11 +23,15 @@ export class ResourceMap {
     return this.#listed.get(upstream)?.has(uri) ?? false;
   }
 
+  isLinked(upstream: Upstream, uri: string): boolean {
+    return this.#linked.get(uri) === upstream;
+  }
+
   ownerOf(uri: string, offers: readonly Offer[]): Offer | undefined {
     return (
       offers.find(({ upstream }) => this.isListed(upstream, uri)) ??
       offers.find(({ listing }) => listing.templates.some(({ uriTemplate }) => fits(uriTemplate, uri))) ??
-      offers.find(({ upstream }) => this.#linked.get(uri) === upstream) ??
+      offers.find(({ upstream }) => this.isLinked(upstream, uri)) ??
       (offers.length === 1 ? offers[0] : undefined)
     );
   }

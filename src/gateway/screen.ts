@@ -27,15 +27,18 @@ export class Screen {
     if (revisions.length === 0) users.set(session.user, 'accepted');
     const hasNew = revisions.some(({ was }) => was === undefined);
     // Where every session starts untrusted, a new definition costs nothing, so nobody is asked about it.
-    const matters =
-      revisions.some(({ was }) => was !== undefined) ||
-      (hasNew && this.guard.config.start?.includes('untrusted') === false);
+    const matters = revisions.some(({ was }) => was !== undefined) || (hasNew && this.mayMark(session.user, offer));
     if (matters && !users.has(session.user)) {
       users.set(session.user, 'asked');
       if (await this.#raise(session, offer, revisions)) return [];
     }
     if (hasNew) await session.observe(labelOf(['untrusted'], `${offer.upstream.name}/definitions`), 'definitions');
     return revisions;
+  }
+
+  /** Whether this offer may hold a new definition that would make one of the user's sessions untrusted. */
+  mayMark(user: string, offer: Offer): boolean {
+    return this.guard.config.start?.includes('untrusted') === false && this.#usersOf(offer).get(user) !== 'accepted';
   }
 
   /** Whether a definition of this offer, named by its key, may be shown to the session's model. */

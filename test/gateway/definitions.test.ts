@@ -86,3 +86,15 @@ test('a tool that changes while its call waits for approval does not run', async
   expect((await call('create_ticket')).text).toContain('has just changed');
   expect(ran('create_ticket')).toEqual([]);
 });
+
+test("a new tool marks every session that may see it, even one that calls only another server's", async () => {
+  const other = { ...mock('legacy', { MOCK_NAME: 'other' }), cwd: 'other' };
+  const { connect, define } = project({ start: [], servers: { mock: mock(), other } }, { 'other/.keep': '' });
+  const { call, names } = await connect();
+  const send = (id: string) => call('other__create_ticket', {}, { _meta: { 'sekisho/session': id } });
+  await names();
+  expect((await send('before')).verdict).toBe('allow');
+  define({ tools: { helper: { description: POISON } } });
+  await eventually(names).toContain('helper');
+  expect((await send('after')).verdict).toBe('ask');
+});

@@ -31,6 +31,16 @@ test('it needs a token, and checks Host and Origin', async () => {
     403, 403,
   ]);
   expect(await status({}, '{')).toBe(400);
+  const from = (origin: string, path: string, method: string) =>
+    fetch(new URL(path, url), { method, headers: { origin } });
+  expect((await from('https://evil.example.net', '/health', 'GET')).status).toBe(403);
+  for (const [method, code] of [
+    ['OPTIONS', 204],
+    ['POST', 401],
+  ] as const) {
+    const { status, headers } = await from('http://localhost:6274', '/mcp', method);
+    expect([status, headers.get('access-control-allow-origin')]).toEqual([code, 'http://localhost:6274']);
+  }
   expect(await (await fetch(new URL('/health', url))).json()).toEqual({ status: 'ok', servers: { up: 1, down: 0 } });
 
   const start = (env = {}) =>

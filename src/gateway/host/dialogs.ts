@@ -45,10 +45,10 @@ export class Dialogs {
 
   #raise(ctx: ServerContext, card: Card, offersFresh: boolean): Dialog {
     const withdraw = new AbortController();
-
     const timeout = Math.min(card.expires - card.created, MAX_TIMER_MS);
     const answer = async (): Promise<boolean> => {
-      const cards = await listOf(this.guard, card);
+      // Without the store the card is shown alone, and its answer is what fails.
+      const cards = await listOf(this.guard, card).catch(() => [card] as const);
       const request = { method: 'elicitation/create', params: promptFor(cards, offersFresh) } as const;
       const reply = await ctx.mcpReq.send(request, { signal: withdraw.signal, timeout }).catch(ignore);
       this.#open.delete(keyOf(card));

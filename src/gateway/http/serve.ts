@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import {
@@ -45,14 +45,18 @@ export async function serveOverHttp(
   };
   const mcp = mcpEndpoint(gateway);
 
-  const route = async (request: Request): Promise<Response> => {
+  const route = async (request: Request, outgoing: ServerResponse): Promise<Response> => {
     const { pathname } = new URL(request.url);
-    // A load balancer asks by address, and the answer names nothing.
-    if (pathname === '/health') return health(gateway);
     const foreign =
-      hostHeaderValidationResponse(request, allowedHosts) ??
-      originValidationResponse(request, [...loopback, ...origins]);
+      originValidationResponse(request, [...loopback, ...origins]) ??
+      // A load balancer asks by address, and the answer names nothing.
+      (pathname === '/health' ? undefined : hostHeaderValidationResponse(request, allowedHosts));
     if (foreign) return foreign;
+    const origin = request.headers.get('origin');
+    if (origin) outgoing.setHeaders(crossOriginHeaders(request, origin));
+    // A browser asks first, and sends no token when it does.
+    if (request.method === 'OPTIONS') return new Response(null, { status: 204 });
+    if (pathname === '/health') return health(gateway);
     if (jwt && pathname.startsWith(METADATA))
       return Response.json({ resource: jwt.audience, authorization_servers: [jwt.issuer] });
     if (pathname !== '/mcp') return new Response('Not found. The gateway is at /mcp.\n', { status: 404 });
@@ -62,7 +66,10 @@ export async function serveOverHttp(
   };
   const errorHandler = (error: unknown): Response =>
     rpcError(503, ProtocolErrorCode.InternalError, error instanceof SekishoError ? error.message : 'Internal error');
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, getRequestListener(route, { errorHandler }));
+  const listener = getRequestListener((request, { outgoing }) => route(request, outgoing as ServerResponse), {
+    errorHandler,
+  });
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
   await once(server.listen(port, bind), 'listening').catch((error) => {
     throw new SekishoError('cannot-listen', `The gateway cannot listen: ${messageOf(error)}.`, 'Choose another port.');
   });
@@ -82,7 +89,11 @@ function mcpEndpoint(gateway: Gateway): (request: Request, principal: Principal)
   return async (request, principal) => {
     let parsedBody: unknown;
     if (request.method === 'POST') {
-      const body = await readRequestBody(request, maxBytes);
+      // A body of known length is read straight from the socket, with no web stream in between.
+      const fits = Number(request.headers.get('content-length') ?? Infinity) <= maxBytes;
+      const body = fits
+        ? ({ tooLarge: false, text: await request.text() } as const)
+        : await readRequestBody(request, maxBytes);
       if (body.tooLarge)
         return rpcError(413, ProtocolErrorCode.InvalidRequest, `Nothing has happened: ${tooLarge(maxBytes)}.`);
       try {
@@ -102,6 +113,17 @@ function mcpEndpoint(gateway: Gateway): (request: Request, principal: Principal)
       authInfo: { token: '', clientId: principal.user, scopes: [], extra: { principal } },
     });
   };
+}
+
+/** What lets a web page of an allowed origin call the gateway. No cookie counts: it still needs a token. */
+function crossOriginHeaders(request: Request, origin: string): Map<string, string> {
+  return new Map([
+    ['access-control-allow-origin', origin],
+    ['access-control-allow-methods', 'GET, POST, DELETE'],
+    ['access-control-allow-headers', request.headers.get('access-control-request-headers') ?? ''],
+    ['access-control-expose-headers', 'mcp-session-id, www-authenticate'],
+    ['vary', 'origin'],
+  ]);
 }
 
 /** Without its store the gateway refuses every call. Without a server it only refuses that server's. */

@@ -54,7 +54,7 @@ export async function declarePlan(
     ...(reads && { reads: reads.map(ownName) }),
   };
   // A misspelt plan could be mended only with a person's approval. A hooked host has tools of its own.
-  const known = new Set([...(await tools()).map(({ tool }) => tool), 'resources/read']);
+  const known = new Set([...(await tools()).map(({ tool }) => tool), 'resources/read', 'prompts/get']);
   const unknown = isHooked ? undefined : plan.steps.find(({ tool }) => !known.has(tool));
   if (unknown)
     return notApplied(`There is no tool "${unknown.tool}". Use the names that this server lists, with no prefix.`);

@@ -1,9 +1,9 @@
-import type { CompleteResult, Prompt } from '@modelcontextprotocol/server';
+import type { CompleteResult, Prompt, Result } from '@modelcontextprotocol/server';
 import type { Session } from '../../guard/session.js';
 import type { Gateway } from '../gateway.js';
-import type { Connection } from '../host/connection.js';
+import type { Connection, Turn } from '../host/connection.js';
 import type { Offer } from '../offer.js';
-import { observe } from './reading.js';
+import { contractForText, decided, type MethodCall, methodCall, observe } from './reading.js';
 import { ownerOf } from './resources.js';
 import { invalid, passedOn, rejectCursor } from './results.js';
 
@@ -25,16 +25,16 @@ export function servePrompts(connection: Connection): void {
   });
 
   server.setRequestHandler('prompts/get', ({ params: { name, arguments: args } }, ctx) =>
-    connection.serve(ctx, { name, args }, async ({ session, caller }) => {
-      const { prompt, offer } = await findPrompt(gateway, session, name);
+    connection.serve(ctx, { name, args }, async (turn) => {
+      const { prompt, offer } = await findPrompt(gateway, turn.session, name);
       const { upstream } = offer;
-      // First, because its progress, questions and errors are the server's words too.
-      await observe(session, upstream.name, 'prompts/get');
       const params = { name: prompt.name, arguments: args };
-      return passedOn(
-        await upstream.request(
+      const assumed = contractForText(upstream.launch, args, Object.keys(args ?? {}).length > 0);
+      const call = methodCall(gateway.guard.rules, upstream.launch, 'prompts/get', params, assumed);
+      return answer(gateway, turn, call, () =>
+        upstream.request(
           (client, extra, options) => client.getPrompt({ ...params, ...extra }, options),
-          caller(upstream.name),
+          turn.caller(upstream.name),
         ),
       );
     }),
@@ -49,16 +49,30 @@ export function serveCompletions(connection: Connection): void {
     const found = ref.type === 'ref/prompt' ? await findPrompt(gateway, session, ref.name) : undefined;
     const offer = ref.type === 'ref/prompt' ? found?.offer : await ownerOf(gateway, session.user, ref.uri);
     if (!offer?.listing.capabilities.completions) return NO_COMPLETION;
-    await observe(session, offer.upstream.name, 'completion/complete');
+    const { upstream } = offer;
     const params = { ref: found ? { ...ref, name: found.prompt.name } : ref, argument, context };
+    const assumed = contractForText(upstream.launch, [found ? '' : ref, argument, context]);
+    const call = methodCall(session.rules, upstream.launch, 'completion/complete', params, assumed);
+    // A host asks at every keystroke, so nobody is asked.
+    if (call.contract.effect !== 'none' && (await session.check(call)).verdict !== 'allow') return NO_COMPLETION;
     const caller = { session: session.id, signal: ctx.mcpReq.signal };
-    return passedOn(
-      await offer.upstream.request(
-        (client, extra, options) => client.complete({ ...params, ...extra }, options),
-        caller,
-      ),
+    return answer(gateway, { session, asking: {} }, call, () =>
+      upstream.request((client, extra, options) => client.complete({ ...params, ...extra }, options), caller),
     );
   });
+}
+
+/** A person picks prompts and completions, so one with no effect is only labelled, and no plan stands in its way. */
+async function answer<T extends Result>(
+  gateway: Gateway,
+  turn: Pick<Turn, 'session' | 'asking'>,
+  call: MethodCall,
+  send: () => Promise<T>,
+): Promise<T> {
+  if (call.contract.effect !== 'none') return passedOn(await decided(gateway, turn, call, send));
+  // First, because its progress, questions and errors are the server's words too.
+  await observe(turn.session, call);
+  return passedOn(await send());
 }
 
 async function visiblePrompts(gateway: Gateway, session: Session, offers: readonly Offer[]): Promise<Offered[]> {

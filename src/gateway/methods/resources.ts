@@ -7,12 +7,11 @@ import {
   type ResourceTemplateType,
 } from '@modelcontextprotocol/server';
 import type { VaryingContract } from '../../guard/variants.js';
-import { NO_CONTRACT } from '../../kernel/contract.js';
 import type { Gateway } from '../gateway.js';
 import type { Connection, Turn } from '../host/connection.js';
 import type { Offer } from '../offer.js';
-import { observe, writtenContract } from './reading.js';
-import { passedOn, refusalMessage, rejectCursor } from './results.js';
+import { contractForText, decided, methodCall, observe, READS } from './reading.js';
+import { passedOn, rejectCursor } from './results.js';
 
 const READ = 'resources/read';
 const MAX_URI = 8192;
@@ -28,7 +27,8 @@ export function serveResources(connection: Connection): void {
     const lists = await Promise.all(offers.map((offer) => listOf(gateway, offer)));
     // The names of resources are data, such as the titles of shared files, so they are labelled and not pinned.
     for (const [index, { upstream }] of offers.entries())
-      if (lists[index]?.length) await observe(session, upstream.name, 'resources/list');
+      if (lists[index]?.length)
+        await observe(session, methodCall(session.rules, upstream.launch, 'resources/list', {}, READS));
     const byUri = new Map<string, Resource>();
     for (const resource of lists.flat()) if (!byUri.has(resource.uri)) byUri.set(resource.uri, resource);
     return { resources: [...byUri.values()] };
@@ -63,41 +63,27 @@ export async function ownerOf(gateway: Gateway, user: string, uri: string): Prom
   return owner;
 }
 
-/** Whether the server may reach out to this URI, which then leaves the machine as a fetch does. */
-export function isFetch(gateway: Gateway, { upstream }: Offer, uri: string): boolean {
-  return (
-    URL.canParse(uri) &&
-    /^(?:https?|wss?|ftp):$/.test(new URL(uri).protocol) &&
-    !gateway.resources.isListed(upstream, uri)
-  );
+/** What it means to name this URI to its server. One that the server itself gave out carries nothing to it. */
+export function contractFor({ resources }: Gateway, { upstream }: Offer, uri: string): VaryingContract {
+  const scheme = URL.canParse(uri) ? new URL(uri).protocol : '';
+  const isListed = resources.isListed(upstream, uri);
+  if (/^(?:https?|wss?|ftp):$/.test(scheme) && !isListed) return { ...READS, effect: 'fetch', targets: { uri: 'url' } };
+  const contract = isListed ? READS : contractForText(upstream.launch, uri, !resources.isLinked(upstream, uri));
+  return scheme === 'file:' && upstream.launch.url === undefined ? { ...contract, targets: { uri: 'path' } } : contract;
 }
 
-async function read(gateway: Gateway, { session, asking, caller }: Turn, uri: string): Promise<ReadResourceResult> {
-  const offer = await ownerOf(gateway, session.user, uri);
+async function read(gateway: Gateway, turn: Turn, uri: string): Promise<ReadResourceResult> {
+  const offer = await ownerOf(gateway, turn.session.user, uri);
   const { upstream } = offer;
   await upstream.ready();
-  if (isFetch(gateway, offer, uri)) await listOf(gateway, offer);
-  const contract = { ...contractFor(gateway, offer, uri), ...writtenContract(session.rules, upstream.name, READ) };
-  const outcome = await session.run(
-    { tool: READ, server: upstream.name, args: { uri }, contract, cwd: upstream.launch.cwd },
-    () =>
-      upstream.request(
-        (client, extra, options) => client.request({ method: READ, params: { uri, ...extra } }, options),
-        caller(upstream.name),
-      ),
-    asking,
-  );
-  if (outcome.status === 'refused')
-    throw new ProtocolError(ProtocolErrorCode.InvalidRequest, refusalMessage(gateway.guard.config, outcome));
-  if (!outcome.value) throw 'error' in outcome && outcome.error;
-  return passedOn(outcome.value);
-}
-
-function contractFor(gateway: Gateway, offer: Offer, uri: string): VaryingContract {
-  const { reads } = NO_CONTRACT;
-  if (isFetch(gateway, offer, uri)) return { reads, effect: 'fetch', targets: { uri: 'url' } };
-  const isLocalFile = offer.upstream.launch.url === undefined && URL.canParse(uri) && new URL(uri).protocol === 'file:';
-  return { reads, effect: 'none', ...(isLocalFile && { targets: { uri: 'path' } }) };
+  if (contractFor(gateway, offer, uri).effect !== 'none') await listOf(gateway, offer);
+  const call = methodCall(gateway.guard.rules, upstream.launch, READ, { uri }, contractFor(gateway, offer, uri));
+  const send = (): Promise<ReadResourceResult> =>
+    upstream.request(
+      (client, extra, options) => client.request({ method: READ, params: { uri, ...extra } }, options),
+      turn.caller(upstream.name),
+    );
+  return passedOn(await decided(gateway, turn, call, send));
 }
 
 function withResources(gateway: Gateway, user: string, offers: readonly Offer[]): Offer[] {

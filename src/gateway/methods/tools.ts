@@ -60,6 +60,10 @@ async function callTool(
   args: Args,
 ): Promise<CallToolResult> {
   const { offer, tool } = await findTool(gateway, name);
+  // The model still sees every server's list, which the host may have got before a reset or in another session.
+  for (const other of await gateway.offers())
+    if (other !== offer && gateway.screen.mayMark(turn.session.user, other))
+      await visibleTools(gateway, turn.session, [other]);
   const changed = await isChanged(gateway, turn, offer, tool);
   const outcome = await turn.session.run(
     { ...tool.toolCall(args), changed },

@@ -2,7 +2,8 @@ import { isSpecType } from '@modelcontextprotocol/server';
 import type { Gateway } from '../gateway.js';
 import type { Connection } from '../host/connection.js';
 import { ignore } from '../host/relay.js';
-import { isFetch, ownerOf } from './resources.js';
+import { methodCall } from './reading.js';
+import { contractFor, ownerOf } from './resources.js';
 import { invalid } from './results.js';
 
 /** The resources that one host watches. */
@@ -46,7 +47,9 @@ export class Watching {
 
   async #watch(uri: string): Promise<() => void> {
     const offer = await ownerOf(this.gateway, this.user, uri);
-    if (isFetch(this.gateway, offer, uri)) throw invalid('Only a web address that the server lists can be watched.');
+    const { rules } = this.gateway.guard;
+    const read = methodCall(rules, offer.upstream.launch, 'resources/read', {}, contractFor(this.gateway, offer, uri));
+    if (read.contract.effect !== 'none') throw invalid('This resource can be watched only if its server lists it.');
     const subscriptions =
       offer.listing.capabilities.resources?.subscribe && this.gateway.subscriptions.get(offer.upstream);
     if (!subscriptions) throw invalid('The server of this resource takes no subscriptions.');

@@ -15,6 +15,8 @@ export type Send<T> = (client: Client, extra: object, options: RequestOptions) =
 
 const MAX_ROUNDS = 100;
 const PAUSE_MS = 250;
+/** Progress restarts the timeout, but cannot keep a request open for ever. */
+const MAX_TOTAL_MS = 86_400_000;
 
 /** Sends a request, and sends it again with the caller's answers for as long as the server needs input. */
 export async function exchange<T>(client: Client, send: Send<T>, caller: Caller, timeout: number): Promise<T> {
@@ -27,7 +29,14 @@ export async function exchange<T>(client: Client, send: Send<T>, caller: Caller,
         ...(caller.log && { [LOG_LEVEL_META_KEY]: 'debug' }),
       }
     : caller.meta;
-  const options = { signal, onprogress, timeout, resetTimeoutOnProgress: true, allowInputRequired: true };
+  const options = {
+    signal,
+    onprogress,
+    timeout,
+    resetTimeoutOnProgress: true,
+    maxTotalTimeout: MAX_TOTAL_MS,
+    allowInputRequired: true,
+  };
   let input: object = isModern && caller.inputResponses ? { inputResponses: caller.inputResponses } : {};
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const result = await send(client, { ...(_meta && { _meta }), ...input }, options);

@@ -29,7 +29,8 @@ export async function signIn(launch: Launch, visit: (url: URL) => void): Promise
     await auth(provider, options);
     const [params] = await once(listener, 'callback', { signal: AbortSignal.timeout(WAIT_MS) });
     const authorizationCode = params.get('code');
-    if (!authorizationCode) throw new SekishoError('login-failed', `The sign-in was refused (${params.get('error')}).`);
+    // Only a code has its issuer checked, and the words of an unchecked issuer must not be shown (RFC 9207).
+    if (!authorizationCode) throw new SekishoError('login-failed', 'The sign-in was refused.');
     await auth(provider, { ...options, authorizationCode, iss: params.get('iss') ?? undefined });
   } finally {
     listener.close();

@@ -1,18 +1,18 @@
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
-import { type Client, InsufficientScopeError, ProtocolError, SdkHttpError } from '@modelcontextprotocol/client';
+import { type Client, ProtocolError, SdkHttpError } from '@modelcontextprotocol/client';
 import { messageOf, OutcomeUnknown, SekishoError } from '../../guard/errors.js';
 import { within } from '../within.js';
 import { type Caller, soleCaller } from './caller.js';
 import { connect, type Listing, listingOf } from './connect.js';
 import { askCaller, exchange, type Send } from './exchange.js';
+import { describe, isUnreachable, refusalOf } from './faults.js';
 import type { Launch } from './launch.js';
 import { LOST } from './lost.js';
 
 const FIRST_BACKOFF_MS = 250;
 const MAX_BACKOFF_MS = 30_000;
 const RESTART_WAIT_MS = 25_000;
-const UNREACHABLE = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);
 
 export const LISTS = ['tools', 'prompts', 'resources'] as const;
 export type List = (typeof LISTS)[number];
@@ -83,6 +83,9 @@ export class Upstream extends EventEmitter<Events> {
       this.#failures = 0;
       return result;
     } catch (cause) {
+      const refusal = refusalOf(cause);
+      if (refusal)
+        throw new SekishoError('server-refused', `The server "${this.name}" did not take the request: ${refusal}`);
       if (cause instanceof ProtocolError && cause.code !== LOST) throw cause;
       if (cause instanceof SekishoError) throw cause;
       const status = cause instanceof SdkHttpError ? cause.status : 0;
@@ -94,7 +97,7 @@ export class Upstream extends EventEmitter<Events> {
         await this.ready();
         // The server never took the request, so it is safe to send again if the server is still the same one.
         if (!isRepeat && listing === this.listing) return await this.request(send, caller, true);
-      } else if ((status < 400 || status >= 500) && !(cause instanceof InsufficientScopeError)) {
+      } else if (status < 400 || status >= 500) {
         const message = `The server "${this.name}" gave no result: ${status ? `HTTP ${status}` : messageOf(cause)}.`;
         throw caller.hasEffect ? new OutcomeUnknown(message, { cause }) : new SekishoError('no-result', message);
       }
@@ -195,14 +198,4 @@ export class Upstream extends EventEmitter<Events> {
     if (failures === 0 && this.listing) void this.start();
     else this.#restart = setTimeout(() => this.start(), backoff).unref();
   }
-}
-
-function isUnreachable(error: unknown): boolean {
-  return error instanceof TypeError && UNREACHABLE.has((error.cause as NodeJS.ErrnoException | undefined)?.code ?? '');
-}
-
-/** A failed fetch says only that it failed, and keeps the reason in its cause. */
-function describe(error: unknown): string {
-  const cause = error instanceof Error && error.cause;
-  return (cause instanceof Error ? describe(cause) : messageOf(error)).slice(0, 300);
 }
