@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -21,6 +21,10 @@ function project(files: number): string {
     mkdirSync(join(root, `src/${index % 50}`), { recursive: true });
     writeFileSync(join(root, `src/${index % 50}/${index}.ts`), 'export {};\n');
   }
+  const git = (...args: string[]) => execFileSync('git', args, { cwd: root });
+  git('init', '-q');
+  git('add', 'src');
+  git('-c', 'user.name=a', '-c', 'user.email=a@example.com', 'commit', '-qm', 'Start');
   return root;
 }
 
@@ -67,6 +71,7 @@ export async function run(): Promise<Row[]> {
         'before a read': hook(input(small, 'Read', read)),
         'after a read': hook(input(small, 'Read', read, 'PostToolUse')),
         'before a shell line': hook(input(small, 'Bash', { command: 'cd src && cat 0/0.ts | head -5; git status' })),
+        'before git diff of 500 files': hook(input(small, 'Bash', { command: 'git diff' })),
         'before a 10 KB write': write(10_000),
         'before a 100 KB write': write(100_000),
         'before a search of 500 files': hook(input(small, 'Grep', { pattern: 'x' })),
