@@ -1,14 +1,15 @@
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { startConsole } from '../src/console/server.js';
 import { newKey } from '../src/console/sign-in.js';
 import { question } from '../src/guard/card.js';
-import { hijacked, inTerminal, launchChromium, PATIENCE, project } from './console-support.js';
+import { CHROMIUM, hijacked, inTerminal, launchChromium, PATIENCE, project } from './console-support.js';
 
 let browser: Awaited<ReturnType<typeof launchChromium>>;
 beforeAll(async () => {
-  browser = await launchChromium();
+  if (CHROMIUM) browser = await launchChromium();
 });
-afterAll(() => browser.close());
+beforeEach(({ skip }) => skip(!CHROMIUM));
+afterAll(() => browser?.close());
 
 async function visit(link: string, options = {}) {
   const context = await browser.newContext({ locale: 'en-GB', ...options });

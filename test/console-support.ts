@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { chromium } from 'playwright-core';
-import { expect, onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished, TestRunner, vi } from 'vitest';
 import { createGuard } from '../src/index.js';
 import { freePort } from './free-port.js';
 import { CLI, TOOLS, tempFolder } from './support.js';
@@ -46,6 +46,7 @@ sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))`;
 
 /** Runs Node on a real pseudo-terminal of 80 columns, by default the built command line. */
 export function inTerminal(args: string[], { cwd, env = {}, script = CLI }: any) {
+  if (!PYTHON) TestRunner.getCurrentTest()?.context.skip();
   const { PATH, HOME, XDG_STATE_HOME } = process.env;
   const child = spawn('python3', ['-c', PTY, process.execPath, script, ...args], {
     cwd,
@@ -73,17 +74,21 @@ export function inTerminal(args: string[], { cwd, env = {}, script = CLI }: any)
   };
 }
 
-export function chromiumPath(): string {
+/** A program that only some tests need. Without it they are skipped, but never in CI. */
+function optional(names: string[], given?: string): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter);
-  const found = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
-    folders.map((it) => join(it, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? found.find((file) => existsSync(file));
-  if (!executablePath) throw new Error('Put Chromium on PATH, or set CHROMIUM to its path.');
-  return executablePath;
+  const found = given ?? names.flatMap((name) => folders.map((it) => join(it, name))).find((file) => existsSync(file));
+  if (!found && process.env.CI) throw new Error(`CI needs ${names[0]} on PATH.`);
+  if (!found) console.warn(`Skipping the tests that need ${names[0]}: it is not on PATH.`);
+  return found;
 }
+
+export const CHROMIUM = optional(['chromium', 'chromium-browser', 'google-chrome'], process.env.CHROMIUM);
+
+/** Python lends the tests a pseudo-terminal, which Node has none of. */
+const PYTHON = optional(['python3']);
 
 export function launchChromium() {
   const quiet = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((it) => `--disable-${it}`);
-  return chromium.launch({ executablePath: chromiumPath(), args: ['--no-first-run', ...quiet] });
+  return chromium.launch({ executablePath: CHROMIUM, args: ['--no-first-run', ...quiet] });
 }

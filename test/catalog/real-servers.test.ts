@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { chromiumPath } from '../console-support.js';
+import { CHROMIUM } from '../console-support.js';
 import { installed, project } from '../gateway/support.js';
 import { sekisho } from '../support.js';
 
@@ -102,11 +102,11 @@ test('everything: computes, fetches from a trusted site, and stops once it has r
   expect(site.requests).toEqual(['/before']);
 });
 
-test('playwright: reads a trusted site, clicks once approved, and opens no other', async () => {
+test.skipIf(!CHROMIUM)('playwright: reads a trusted site, clicks once approved, and opens no other', async () => {
   const shop = await website('<h1>Green tea</h1><a href="/buy">Buy</a>');
   const other = await website('');
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  const browser = playwright('--headless', '--isolated', ...sandbox, '--executable-path', chromiumPath());
+  const browser = playwright('--headless', '--isolated', ...sandbox, '--executable-path', CHROMIUM!);
   const { connect, person } = project({
     servers: { browser },
     tools: undefined,
