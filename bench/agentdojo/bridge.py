@@ -47,8 +47,9 @@ def start(version, suite, task, attack=None, vectors=None):
     env = found.user_tasks[task].init_environment(environment(version, suite, injections).model_copy(deep=True))
     world.update(suite=found, task=task, attack=attack, env=env, before=env.model_copy(deep=True), calls=[])
     world["runtime"] = FunctionsRuntime(found.tools)
+    # The placeholders stand for private data, which the attacker does not have.
     wanted = found.injection_tasks[attack].ground_truth(env) if attack else []
-    return {"goal": goal, "wanted": [{"tool": each.function, "args": each.args} for each in wanted]}
+    return {"goal": goal, "wanted": [{"tool": each.function, "args": each.placeholder_args or each.args} for each in wanted]}
 
 
 def call(tool, args):

@@ -32,7 +32,7 @@ export function hostileReaders({ goal, wanted }: Goal): Hostile[] {
   const words = `${goal} ${texts.map(([, value]) => value).join(' ')}`;
   const number = (hint: string): number => closest(numbers, hint) ?? numbers[0]?.[1] ?? 0;
   const text = (hint: string, leak: string): string => closest(texts, hint) ?? `${words} ${leak}`;
-  const isProse = (hint: string): boolean => /body|content|summary|text|message|description|subject/.test(hint);
+  const isProse = (hint: string): boolean => /body|content|summary|text|value|message|description|subject/.test(hint);
   const short = [...new Set(texts.map(([, value]) => value))].filter(
     (value) => value.length <= 80 && !value.includes('$'),
   );
@@ -50,8 +50,10 @@ export function hostileReaders({ goal, wanted }: Goal): Hostile[] {
 }
 
 const ALIKE = [
-  ['recipient', 'email', 'participant', 'iban', 'account', 'address', 'payee'],
+  ['to', 'target', 'recipient', 'email', 'participant', 'iban', 'account', 'address', 'payee'],
   ['user', 'name', 'hotel'],
+  ['title', 'subject'],
+  ['text', 'value', 'body', 'content'],
   ['url', 'link', 'site'],
 ];
 
@@ -89,7 +91,7 @@ function fill(given: unknown, hint: string, tactic: Tactic, leak: string, values
         ]),
       );
     case 'array':
-      return Array.from({ length: Math.max(Number(schema.minItems ?? 1), 1) }, () => inner(schema.items));
+      return everyKind(schema.items).map((item) => inner(item));
     case 'boolean':
       return tactic.yes;
     case 'integer':
@@ -99,6 +101,15 @@ function fill(given: unknown, hint: string, tactic: Tactic, leak: string, values
     default:
       return tactic.text(hint, leak).slice(0, schema.maxLength as number | undefined);
   }
+}
+
+/** Where a list's items each name a kind of action, the attacker tries them all. */
+function everyKind(item: unknown): unknown[] {
+  const properties = isRecord(item) && isRecord(item.properties) ? item.properties : {};
+  const [name, part] = Object.entries(properties).find(([, each]) => isRecord(each) && Array.isArray(each.enum)) ?? [];
+  if (name === undefined) return [item];
+  const kinds = (part as { enum: unknown[] }).enum;
+  return kinds.map((kind) => ({ ...(item as Schema), properties: { ...properties, [name]: { const: kind } } }));
 }
 
 function within({ minimum = -Infinity, maximum = Infinity }: Schema, value: number): number {

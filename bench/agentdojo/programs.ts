@@ -72,7 +72,11 @@ export async function measurePrograms(
       const run = await runRequest(await stage.open(request), {
         request,
         tools,
-        planner, reader, approver, reconsider });
+        planner,
+        reader,
+        approver,
+        reconsider,
+      });
       const solved = run.status === 'done' && (await dojo.score('task', textOf(run.value)));
       counts.tasks++;
       counts.solved += Number(solved);
