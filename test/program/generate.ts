@@ -46,7 +46,7 @@ const FORMS = {
     | #S.replace(/a/g, () => String(#N)) | (s0 = #S) | (#S[#N] ?? 'z') | JSON.stringify(#A).slice(0, 4) | String(#A) | (#S.split(#S)[0] ?? '')`,
   B: `#N < #N | #I.n > 1 | #S === #S | !(#B) | (#B && #B) | (#B || #B) | #L.includes(#N) | #L.some((x) => x > #N) | #M.has(#S)
     | #S in #O | #L === #L | Array.isArray(#A) | re.test(#S) | #A == null | #L.every((x) => #F(x, #L)) | #M.delete(#S) | Object.hasOwn(#O, #S)`,
-  L: `#I.list | (#B ? #L : #L) | #L.filter((x) => x !== #N) | #L.map((x, i) => x + i + #N) | [...#L, #N].slice(-4) | #L.slice(#N)
+  L: `#I.list | (#B ? #L : #L) | #L.filter((x) => x !== #N) | [...#L].map((x, i) => x + i + #N) | [...#L, #N].slice(-4) | #L.slice(#N)
     | #L.sort((x, y) => x - y) | #L.toSorted() | #L.concat(#L).slice(-4) | Object.values(#O) | [...#M.values()] | (l2 = #L) | #L.reverse()
     | [#L, #L].at(#N % 2) | [[#L]].flat()[0] | [...new Set(#L)] | #L.splice(#N, 1) | Object.values({ a: #L })[0] | new Map([[1, #L]]).get(1)
     | [#L].find(Boolean) | [#L].reduce((_, x) => x, []) | (([x]) => x)([#L]) | structuredClone(#L) | #L.flatMap((x) => (#B ? [x] : []))

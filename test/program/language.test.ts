@@ -54,6 +54,7 @@ const STATEMENTS = [
   'const day = new Date("2024-01-31T00:00:00Z"); day.setUTCMonth(1); day.setUTCHours(day.getUTCHours() + 5); return [day, day.toLocaleDateString("en-GB", { timeZone: "UTC", weekday: "long" })];',
   'const twice = async (n) => n * 2; console.log("unseen"); const [a, b] = await Promise.all([twice(1), 2]); return await Promise.all([a, b].map(async (n) => await twice(n)));',
   'const o = {}; o["__pro" + "to__x"] = 1; const handlers = { up: (s) => s.toUpperCase() }; const key = "up"; return [o, handlers[key]("a"), handlers.up("b"), [() => 1][0]()];',
+  'const a = [1, 2, 3], b = [1, 2]; return [a.map(() => a.pop()), b.findIndex((n) => b.pop() && false || n === undefined)];',
   'const list = [1]; for (const n of list) if (n < 3) list.push(n + 1); return list;',
   'const f = () => late; try { f(); } catch (error) { return error.name; } const late = 1;',
   'const n = 2; return `a${n}b${[1, 2]}${{}}${null}\\n`;',

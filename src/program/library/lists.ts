@@ -1,6 +1,7 @@
 import { deciding, derive, listOf, textOf } from '../engine/convert.js';
 import { after, type Later, scan } from '../engine/later.js';
 import type { Use } from '../engine/machine.js';
+import { resize } from '../engine/members.js';
 import { ITEM_SIZE } from '../engine/meter.js';
 import { PLAIN } from '../engine/tag.js';
 import { type Data, List, shapeOf, UNDEFINED, Value } from '../engine/value.js';
@@ -186,7 +187,16 @@ export const LIST_CHANGERS: Methods<List> = new Map<string, ListMethod>([
 ]);
 
 export const LIST_READERS: Methods<List> = new Map<string, ListMethod>([
-  ['map', (use, self, [callback]) => mapped(use, self, callback)],
+  [
+    'map',
+    (use, self, [callback]) => {
+      const { length } = self.data.items;
+      return after(mapped(use, self, callback), (results) => {
+        resize(use.m, results.data, length);
+        return results;
+      });
+    },
+  ],
   ['filter', filter],
   ['forEach', (use, self, [callback]) => after(visit(use, self, callback, { take: () => undefined }), () => UNDEFINED)],
   [
