@@ -62,7 +62,9 @@ async function http(): Promise<Row[]> {
       process.execPath,
       SERVER,
     ]),
+    listening((port) => [here('http-relay.mjs'), SERVER, port]),
   ]);
+  const relay = await overHttp(urls[2], 'token', 'legacy');
   const rows: Row[] = [];
   for (const [era, name] of [
     ['legacy', '2025-11-25'],
@@ -71,16 +73,13 @@ async function http(): Promise<Row[]> {
     const [sekisho, proxy] = [await overHttp(urls[0], 'token', era), await overHttp(urls[1], 'token', era)];
     for (const [size, bytes, rounds] of SIZES) {
       const ms = await race(
-        { sekisho: () => read(sekisho, bytes), proxy: () => read(proxy, bytes) },
+        { sekisho: () => read(sekisho, bytes), proxy: () => read(proxy, bytes), relay: () => read(relay, bytes) },
         Math.ceil(rounds / 2),
       );
-      rows.push({
-        what: `HTTP gateway (${name}), a ${size} result`,
-        unit: 'ms',
-        sekisho: ms.sekisho,
-        peer: { name: 'mcp-proxy', value: ms.proxy },
-        target: 0.5,
-      });
+      const row = { what: `HTTP gateway (${name}), a ${size} result`, unit: 'ms', sekisho: ms.sekisho } as const;
+      rows.push({ ...row, peer: { name: 'mcp-proxy', value: ms.proxy }, target: 0.5 });
+      // The relay speaks whatever its server does, which is the older protocol.
+      if (era === 'legacy') rows.push({ ...row, peer: { name: 'bare relay', value: ms.relay } });
     }
   }
   return rows;

@@ -5,6 +5,7 @@ import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/s
 import type { Gateway } from './gateway.js';
 import { ignore } from './host/relay.js';
 import { limitLines } from './line-limit.js';
+import { watchMalformed } from './malformed.js';
 import { mcpServer } from './mcp-server.js';
 import { Watching } from './methods/watching.js';
 import type { Principal } from './principal.js';
@@ -26,6 +27,7 @@ export async function serveOverStdio(gateway: Gateway, principal: Principal): Pr
   // The transport would drop every reply as soon as its input ended.
   process.stdin.pipe(lines, { end: false });
   const transport = new StdioServerTransport(lines, process.stdout, { maxBufferSize: Infinity });
+  const malformed = watchMalformed(lines);
   process.stdout.setMaxListeners(0);
   const watching = new Watching(gateway, principal.user);
   serveStdio(({ era }) => mcpServer(gateway, principal, era, watching), { transport });
@@ -40,10 +42,20 @@ export async function serveOverStdio(gateway: Gateway, principal: Principal): Pr
     deliver?.(message);
   };
   transport.send = async (message) => {
-    await send(message);
+    await send(message).catch((error) => {
+      if (!(error instanceof RangeError && 'result' in message)) throw error;
+      const tooDeep = {
+        code: ProtocolErrorCode.InternalError,
+        message: 'It ran, but its result is nested too deeply to pass on.',
+      };
+      return send({ jsonrpc: '2.0', id: message.id, error: tooDeep });
+    });
     if (!('method' in message)) unanswered.delete(message.id);
   };
-  transport.onerror = () => refuse('Each line must be one JSON-RPC 2.0 message.');
+  transport.onerror = () => {
+    const line = malformed();
+    refuse('Each line must be one JSON-RPC 2.0 message.', line?.isRequest ? line.id : undefined);
+  };
 
   await once(process.stdin, 'end').catch(ignore);
   const deadline = Date.now() + LAST_REPLIES_MS;

@@ -136,3 +136,37 @@ describe('servers pasted from a host', () => {
     expect(stderr).not.toMatch(/\n\s+at /);
   });
 });
+
+test("a server's error about its own link is not given to the host as its own", async () => {
+  const { call } = await project().connect();
+  for (const code of [-32_020, -32_022, -32_042])
+    expect((await call('fail', { code })).text).toContain('did not take the request');
+});
+
+test('lines that are piped in are answered, and one that is no message gets an error', () => {
+  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'script', version: '1' } };
+  const lines = [
+    { jsonrpc: '2.0', id: 1, method: 'initialize', params },
+    { method: 'ping' },
+    { jsonrpc: '2.0', id: 3, method: 'ping', params: 1 },
+    { jsonrpc: '2.0', id: 2, method: 'tools/call', params: { name: 'echo', arguments: { value: 'hello' } } },
+  ];
+  const input = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+  const { stdout } = spawnSync(process.execPath, [CLI, 'gateway', '-c', project().file], { input, encoding: 'utf8' });
+  const replies = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(replies).toContainEqual({ jsonrpc: '2.0', error: { code: -32_600, message: expect.any(String) } });
+  expect(replies.find(({ id }) => id === 3).error.code).toBe(-32_600);
+  expect(replies).toContainEqual({ jsonrpc: '2.0', id: 2, result: { content: [{ type: 'text', text: 'hello' }] } });
+});
+
+test('a reply that cannot be passed on fails its call, and no other', async () => {
+  const { call } = await project().connect();
+  for (const rest of ['"result":null', '"error":"boom"', '"result":{"content":[]},"error":null'])
+    expect((await call('raw', { rest })).text).toContain('not valid JSON-RPC');
+  const rest = `"result":{"content":[],"structuredContent":{"a":${'['.repeat(20_000)}${']'.repeat(20_000)}}}`;
+  await expect(call('raw', { rest })).rejects.toThrow('nested too deeply');
+  expect((await call('echo', { value: 'still here' })).text).toBe('still here');
+});

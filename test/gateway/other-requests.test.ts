@@ -1,6 +1,4 @@
-import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { CLI } from '../support.js';
 import { ACCEPT, ERAS, mock, project } from './support.js';
 
 /** The mock ignores the address, which only makes it look like a bridge to a remote server. */
@@ -49,27 +47,4 @@ describe('text in a request that is no tool', () => {
     await client.getPrompt(greeting('Ann'));
     expect(ran('prompts/get')).toMatchObject([{ args: { who: 'Ann' } }]);
   });
-});
-
-test("a server's error about its own link is not given to the host as its own", async () => {
-  const { call } = await project().connect();
-  for (const code of [-32_020, -32_022, -32_042])
-    expect((await call('fail', { code })).text).toContain('did not take the request');
-});
-
-test('lines that are piped in are answered, and one that is no message gets an error', () => {
-  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'script', version: '1' } };
-  const lines = [
-    { jsonrpc: '2.0', id: 1, method: 'initialize', params },
-    { method: 'ping' },
-    { jsonrpc: '2.0', id: 2, method: 'tools/call', params: { name: 'echo', arguments: { value: 'hello' } } },
-  ];
-  const input = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
-  const { stdout } = spawnSync(process.execPath, [CLI, 'gateway', '-c', project().file], { input, encoding: 'utf8' });
-  const replies = stdout
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
-  expect(replies).toContainEqual({ jsonrpc: '2.0', error: { code: -32_600, message: expect.any(String) } });
-  expect(replies).toContainEqual({ jsonrpc: '2.0', id: 2, result: { content: [{ type: 'text', text: 'hello' }] } });
 });

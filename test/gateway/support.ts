@@ -15,7 +15,9 @@ export const ACCEPT = { action: 'accept' };
 const INERT = { reads: [], effect: 'none' };
 const CONTRACTS = {
   ...TOOLS,
-  ...Object.fromEntries('echo pid env big labelled link notify hang work ask'.split(' ').map((tool) => [tool, INERT])),
+  ...Object.fromEntries(
+    'echo pid env big labelled link notify hang work ask raw'.split(' ').map((tool) => [tool, INERT]),
+  ),
   fail: { reads: ['untrusted'], effect: 'none' },
 };
 

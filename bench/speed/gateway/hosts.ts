@@ -29,7 +29,7 @@ export function gatewayArgs(config: object = {}): string[] {
   };
   const servers = { bench: { command: process.execPath, args: [SERVER] } };
   writeFileSync(file, JSON.stringify({ store: './sekisho.db', servers, tools, ...config }));
-  return [here('../../../dist/cli/main.js'), 'gateway', '--config', file];
+  return [here('../../../dist/cli/sekisho.cjs'), 'gateway', '--config', file];
 }
 
 export async function overStdio(args: string[]): Promise<{ client: Client; megabytes: () => number }> {

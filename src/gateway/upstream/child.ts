@@ -6,6 +6,7 @@ import type { Transport } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { limitLines } from '../line-limit.js';
+import { watchMalformed } from '../malformed.js';
 import type { Launch } from './launch.js';
 import { lostReply, tooLarge } from './lost.js';
 
@@ -40,6 +41,11 @@ export async function childTransport({ command = '', args = [], env, cwd, maxByt
   // The SDK's client transport cannot start a process group. Its server transport speaks the same lines on any streams.
   const transport = new StdioServerTransport(child.stdout.pipe(lines), child.stdin, { maxBufferSize: Infinity });
   child.stdin.setMaxListeners(0);
+  const malformed = watchMalformed(lines);
+  transport.onerror = () => {
+    const line = malformed();
+    if (line && !line.isRequest) transport.onmessage?.(lostReply(line.id, 'its reply is not valid JSON-RPC'));
+  };
   // What it left running would hold the pipe open, and the loss would go unseen.
   const exited = once(child, 'exit').then(endTree);
   const close = transport.close.bind(transport);
