@@ -5,6 +5,7 @@ import { report } from '../gateway/identity.js';
 import { serveOverStdio } from '../gateway/stdio.js';
 import { SekishoError } from '../guard/errors.js';
 import { LOCAL_USER } from '../guard/guard.js';
+import { checkHeldConfig } from '../hooks/held-config.js';
 
 export interface GatewayOptions {
   readonly config?: string;
@@ -17,6 +18,7 @@ export interface GatewayOptions {
 export async function runGateway(options: GatewayOptions): Promise<void> {
   const guard = await createGuard({ config: options.config });
   const { servers, file } = guard.config;
+  if (file) checkHeldConfig(file);
   if (Object.keys(servers).length === 0) {
     throw new SekishoError('no-servers', `${file} has no servers.`, 'List your MCP servers under "servers".');
   }
