@@ -6,6 +6,7 @@ import type { Ran, Session } from '../../guard/session.js';
 import type { ToolCall } from '../../guard/tool-call.js';
 import type { VaryingContract } from '../../guard/variants.js';
 import type { Args } from '../../kernel/call.js';
+import { CLEAN, join } from '../../kernel/label.js';
 import { Export } from '../engine/convert.js';
 import type { Machine } from '../engine/machine.js';
 import { entriesOf, outlineOf } from '../engine/members.js';
@@ -95,5 +96,15 @@ export function entryOf(tool: KnownTool, outcome: Ran<unknown>): Entry {
   }
   const verified =
     layout?.verifiedAuthors && items.map((item) => item.verified !== undefined && item.label.sources.length === 0);
-  return { verdict, rule, label, value, layout, verified, isText: typeof value === 'string' && result !== value };
+  // A trusted author may quote an outsider, so what a reader makes of their words must not come out clean.
+  const quoting = verified?.includes(true) ? { ...CLEAN, steered: [tool.name] } : CLEAN;
+  return {
+    verdict,
+    rule,
+    label: join(label, quoting),
+    value,
+    layout,
+    verified,
+    isText: typeof value === 'string' && result !== value,
+  };
 }
