@@ -7,14 +7,7 @@ const common = { bundle: true, platform: 'node', target: 'node20', define: { 'im
 /** What is seldom needed stays out of the bundle, and is loaded when it is. */
 const seldom = {
   name: 'seldom',
-  setup({ onResolve, onLoad }) {
-    const contents = `export const parse = (...args) => require('tldts').parse(...args);`;
-    onResolve({ filter: /^tldts$/ }, ({ path, namespace }) => ({
-      path,
-      namespace: 'stub',
-      external: namespace === 'stub',
-    }));
-    onLoad({ filter: /./, namespace: 'stub' }, () => ({ contents }));
+  setup({ onResolve }) {
     onResolve({ filter: /\/config\/load\.js$/ }, () => ({ path: '../config/load.js', external: true }));
   },
 };
