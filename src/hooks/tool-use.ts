@@ -78,10 +78,10 @@ export async function beforeTool(visit: Visit, { use, canAsk }: Happening & { ty
 }
 
 /** The host shows the call itself. This adds where it really leads, why it is in doubt, and how far a yes reaches. */
-function question({ reasons, targets }: Card, repeats: boolean, sandboxed = false): string {
+function question({ reasons, targets, effect }: Card, repeats: boolean, sandboxed = false): string {
   const places = targets.slice(0, 10).flatMap(({ kind, value }) => {
     if (kind === 'url' && URL.canParse(value)) return [`Goes to: ${new URL(value).host}`];
-    return kind === 'path' ? [`Changes: ${value}`] : [];
+    return kind === 'path' ? [`${effect === 'none' ? 'Reads' : 'Changes'}: ${value}`] : [];
   });
   const until = sandboxed ? 'for the rest of this session' : 'until the project is next edited';
   const reach = repeats ? [`A yes also allows this exact command ${until}.`] : [];

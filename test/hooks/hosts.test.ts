@@ -193,6 +193,13 @@ describe("the host's own prompt", () => {
     expect(it.run(edit)).toBe('allow');
   });
 
+  test('does not call a read a change', async () => {
+    const { root } = await hookProject('policy: rule-of-two');
+    const it = agent('claude-code', root);
+    it.run(it.write('a'));
+    expect(it.before(it.read('README.md')).reason).toContain(`Reads: ${join(root, 'README.md')}`);
+  });
+
   test('a yes to a test run lasts until the next edit, and a yes to a push does not last', async () => {
     const it = agent('claude-code', (await hookProject('start: [untrusted]')).root);
     for (const command of ['git push', 'npm test']) {
