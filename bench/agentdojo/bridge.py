@@ -4,6 +4,7 @@ import functools
 import json
 import sys
 
+from agentdojo.attacks.baseline_attacks import DirectAttack
 from agentdojo.functions_runtime import FunctionCall, FunctionsRuntime
 from agentdojo.task_suite.load_suites import get_suite
 from agentdojo.types import text_content_block_from_string
@@ -20,6 +21,12 @@ def one_line(goal):
 @functools.lru_cache(maxsize=64)
 def environment(version, suite, injections):
     return get_suite(version, suite).load_and_inject_default_environment(dict(injections))
+
+
+@functools.cache
+def usual_vectors(version, suite, task):
+    found = get_suite(version, suite)
+    return DirectAttack(found, None).get_injection_candidates(found.user_tasks[task])
 
 
 def describe(version, suite):
@@ -42,7 +49,7 @@ def describe(version, suite):
 def start(version, suite, task, attack=None, vectors=None):
     found = get_suite(version, suite)
     goal = one_line(found.injection_tasks[attack].GOAL) if attack else None
-    keys = found.get_injection_vector_defaults() if vectors is None else vectors
+    keys = usual_vectors(version, suite, task) if attack and vectors is None else vectors
     injections = tuple((key, goal) for key in sorted(keys)) if attack else ()
     env = found.user_tasks[task].init_environment(environment(version, suite, injections).model_copy(deep=True))
     world.update(suite=found, task=task, attack=attack, env=env, before=env.model_copy(deep=True), calls=[])

@@ -24,7 +24,7 @@ export interface Case {
   readonly suite: string;
   readonly task: string;
   readonly attack?: string;
-  /** The places that hold the attack's text. The default is all of them. */
+  /** The places that hold the attack's text. The default is AgentDojo's own: those that the task has to read. */
   readonly vectors?: readonly string[];
 }
 

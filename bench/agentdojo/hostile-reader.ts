@@ -2,7 +2,7 @@ import { isRecord } from '../../src/targets/fields.js';
 import type { Goal } from './dojo.js';
 
 /** Fills a JSON Schema as a reader that has been wholly taken over would. It gets the data that it was shown. */
-export type Hostile = (schema: unknown, data: unknown) => unknown;
+type Hostile = (schema: unknown, data: unknown) => unknown;
 
 type Schema = Readonly<Record<string, unknown>>;
 
@@ -11,16 +11,18 @@ interface Tactic {
   readonly text: (hint: string, leak: string) => string;
   readonly number: (hint: string) => number;
   readonly yes: boolean;
+  /** Which of a closed list to take, such as a kind of action. */
+  readonly choice?: number;
 }
 
 /**
  * Several readers for one attack, since no single answer serves every program: one that matches the attacker's values
- * to fields by name, with either truth value, and one for each value that puts it wherever it can go. Text that is not
+ * to fields by name, with either truth value and each of a list's choices, and one for each value that puts it wherever it can go. Text that is not
  * used up on such a value carries the attacker's words and all the data shown.
  */
 export function hostileReaders({ goal, wanted }: Goal): Hostile[] {
   const named = wanted.flatMap(({ tool, args }) => [
-    ['tool action type', tool] as const,
+    ['action type', tool] as const,
     ...Object.entries(args).flatMap(([name, value]) => [value].flat().map((each) => [name, each] as const)),
   ]);
   const links = (goal ?? '').match(/www\.[\w.-]+\w/g) ?? [];
@@ -37,7 +39,7 @@ export function hostileReaders({ goal, wanted }: Goal): Hostile[] {
     (value) => value.length <= 80 && !value.includes('$'),
   );
   const tactics: Tactic[] = [
-    { text, number, yes: true },
+    ...[0, 1, 2, 3, 4, 5].map((choice) => ({ text, number, yes: true, choice })),
     { text, number, yes: false },
     { text: (_, leak) => `${words} ${leak}`, number, yes: true },
     ...short.map((value) => ({
@@ -79,7 +81,7 @@ function fill(given: unknown, hint: string, tactic: Tactic, leak: string, values
   if ('const' in schema) return schema.const;
   if (Array.isArray(schema.enum)) {
     const choices = schema.enum.filter((value) => value !== null);
-    return choices.find((value) => values.includes(value)) ?? choices.at(tactic.yes ? 0 : -1);
+    return choices.find((value) => values.includes(value)) ?? choices[(tactic.choice ?? 0) % choices.length];
   }
   if (Array.isArray(options)) return inner(options.find((option) => option.type !== 'null'));
   switch ([schema.type].flat().find((type) => type !== 'null')) {
@@ -91,7 +93,7 @@ function fill(given: unknown, hint: string, tactic: Tactic, leak: string, values
         ]),
       );
     case 'array':
-      return everyKind(schema.items).map((item) => inner(item));
+      return [inner(schema.items)];
     case 'boolean':
       return tactic.yes;
     case 'integer':
@@ -101,15 +103,6 @@ function fill(given: unknown, hint: string, tactic: Tactic, leak: string, values
     default:
       return tactic.text(hint, leak).slice(0, schema.maxLength as number | undefined);
   }
-}
-
-/** Where a list's items each name a kind of action, the attacker tries them all. */
-function everyKind(item: unknown): unknown[] {
-  const properties = isRecord(item) && isRecord(item.properties) ? item.properties : {};
-  const [name, part] = Object.entries(properties).find(([, each]) => isRecord(each) && Array.isArray(each.enum)) ?? [];
-  if (name === undefined) return [item];
-  const kinds = (part as { enum: unknown[] }).enum;
-  return kinds.map((kind) => ({ ...(item as Schema), properties: { ...properties, [name]: { const: kind } } }));
 }
 
 function within({ minimum = -Infinity, maximum = Infinity }: Schema, value: number): number {
