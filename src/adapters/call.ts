@@ -2,6 +2,7 @@ import { digestOf } from '../guard/digest.js';
 import { SekishoError } from '../guard/errors.js';
 import type { Session } from '../guard/session.js';
 import type { ToolCall } from '../guard/tool-call.js';
+import { casesOf } from '../guard/variants.js';
 import type { Sensitivity } from '../kernel/label.js';
 import { isRecord } from '../targets/fields.js';
 
@@ -34,7 +35,7 @@ export function onlyReads(session: Session, name: string): boolean {
 /** The most that a result of the tool may hold, whatever its arguments are. */
 export function mayRead(session: Session, name: string): Sensitivity[] {
   const { contract } = session.rules.describe(name);
-  return [contract, ...(contract.when ?? [])].flatMap(({ reads = [] }) => reads);
+  return casesOf(contract).flatMap(({ reads = [] }) => reads);
 }
 
 export function unguardable(tool: string, hint: string): SekishoError {

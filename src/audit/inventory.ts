@@ -1,7 +1,7 @@
 import { recognise } from '../catalog/index.js';
 import type { Config } from '../config/load.js';
 import { Rules, splitName } from '../guard/rules.js';
-import type { VaryingContract } from '../guard/variants.js';
+import { casesOf, type VaryingContract } from '../guard/variants.js';
 import { type Contract, NO_CONTRACT } from '../kernel/contract.js';
 
 /** A tool as its server lists it. */
@@ -68,10 +68,6 @@ export function propertiesOf(cases: readonly Contract[]): Property[] {
     C: cases.some(({ effect }) => effect !== 'none'),
   };
   return (['A', 'B', 'C'] as const).filter((letter) => has[letter]);
-}
-
-function casesOf(contract: VaryingContract): Contract[] {
-  return [contract, ...(contract.when ?? []).map((variant) => ({ ...contract, ...variant }))];
 }
 
 export function idsOf(tools: readonly { readonly id: string }[]): string[] {

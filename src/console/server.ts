@@ -33,7 +33,7 @@ const FILES = [
   ['/icon.svg', 'icon.svg', 'image/svg+xml'],
 ] as const;
 
-export interface RunningConsole {
+interface RunningConsole {
   readonly url: string;
   /** A link that signs this user in once. Show it to a person's terminal and to nothing else. */
   link(user: string): string;

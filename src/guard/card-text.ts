@@ -4,7 +4,7 @@ import { type Span, spanText } from './reveal.js';
 
 const SIGNS = { same: ' ', add: '+', remove: '-' };
 
-export interface CardTextOptions {
+interface CardTextOptions {
   /** The columns of the terminal. Values are wrapped to it, so that none can reach the left margin. */
   readonly width?: number;
   /** Fold nothing. */

@@ -12,7 +12,7 @@ import type { Change } from './ledger.js';
  * - `wrote`: an author of untrusted input.
  * - `readers`: who can read an object.
  */
-export type Topic = 'requested' | 'linked' | 'seen' | 'wrote' | 'readers';
+type Topic = 'requested' | 'linked' | 'seen' | 'wrote' | 'readers';
 
 function prefixOf(change: Change): string {
   return `${rowKey('fact', change.session, change.state.epoch)}/`;

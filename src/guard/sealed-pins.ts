@@ -3,6 +3,7 @@ import type { Plan } from '../kernel/plan.js';
 import { isRecord } from '../targets/fields.js';
 import { canonical, digestOf } from './digest.js';
 import type { Rules } from './rules.js';
+import { casesOf } from './variants.js';
 
 const SEAL = '[withheld]';
 
@@ -19,7 +20,7 @@ export function isSealedPin(value: unknown): boolean {
 export function sealPlan(rules: Rules, plan: Plan, current: Plan | undefined, isSecret: boolean): Plan {
   const steps = plan.steps.map((step, index) => {
     const { contract } = rules.describe(step.tool);
-    const unlogged = [contract, ...(contract.when ?? [])].flatMap((each) => each.unlogged ?? []);
+    const unlogged = casesOf(contract).flatMap((each) => each.unlogged ?? []);
     const pins = Object.entries(step.args ?? {}).map(([arg, value]) => {
       const held = canonical(current?.steps[index]?.args?.[arg]);
       // A seal that a model made up is sealed again, or a person could be asked to approve a value that nobody shows.

@@ -2,7 +2,7 @@ import type { Sensitivity } from '../kernel/label.js';
 import type { Policy } from '../kernel/standing.js';
 import type { VaryingContract } from './variants.js';
 
-export type Patterns = Readonly<Record<string, readonly string[]>>;
+type Patterns = Readonly<Record<string, readonly string[]>>;
 
 /** What the guard needs of a config, as plain data. */
 export interface Settings {

@@ -22,6 +22,11 @@ export interface VaryingContract extends Contract {
   readonly when?: readonly Variant[];
 }
 
+/** Every contract that a call of the tool could come under, for checks made before its arguments are known. */
+export function casesOf(contract: VaryingContract): Contract[] {
+  return [contract, ...(contract.when ?? []).map((variant) => ({ ...contract, ...variant }))];
+}
+
 export function variantFor(contract: VaryingContract, args: Args): Contract {
   const variant = contract.when?.find((each) =>
     Object.entries(each.if).every(([field, condition]) => holds(condition, select(args, field))),

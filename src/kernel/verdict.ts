@@ -1,8 +1,8 @@
 import type { Bar } from './call.js';
 
-export type AllowRule = 'no-effect' | 'clean' | 'requested-url' | 'granted' | 'vouched' | 'two-of-three' | 'approved';
-export type AskRule = 'intent' | 'targets' | 'flow' | 'links' | 'irreversible' | 'rule-of-two';
-export type DenyRule = Bar | 'off-plan' | 'sealed' | 'already-ran' | 'refused' | 'rule-error' | 'store-error';
+type AllowRule = 'no-effect' | 'clean' | 'requested-url' | 'granted' | 'vouched' | 'two-of-three' | 'approved';
+type AskRule = 'intent' | 'targets' | 'flow' | 'links' | 'irreversible' | 'rule-of-two';
+type DenyRule = Bar | 'off-plan' | 'sealed' | 'already-ran' | 'refused' | 'rule-error' | 'store-error';
 
 /** It names tools and fields but never a value, because it flows back to a model. */
 export interface Reason {

@@ -1,6 +1,7 @@
 import { asSchema, type Tool, type ToolSet } from 'ai';
 import { SekishoError } from '../guard/errors.js';
 import type { Session } from '../guard/session.js';
+import { casesOf } from '../guard/variants.js';
 import type { Args } from '../kernel/call.js';
 import { NO_CONTRACT } from '../kernel/contract.js';
 import { labelOf } from '../kernel/label.js';
@@ -37,7 +38,7 @@ export async function describeTools(session: Session, tools: ToolSet): Promise<P
     if (!isFromServer(tool)) return [signature];
     if (tool.type !== 'dynamic') return [{ ...signature, description: undefined }];
     if (contract === NO_CONTRACT) return [];
-    const named = [contract, ...(contract.when ?? [])].flatMap(({ targets, attachments }) =>
+    const named = casesOf(contract).flatMap(({ targets, attachments }) =>
       Object.keys({ ...targets, ...attachments }).flatMap(rootsOf),
     );
     const fields = Object.entries(propertiesOf(signature))

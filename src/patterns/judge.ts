@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DiffLine } from '../guard/card.js';
 import type { Session } from '../guard/session.js';
-import type { VaryingContract } from '../guard/variants.js';
+import { casesOf, type VaryingContract } from '../guard/variants.js';
 import type { Target } from '../kernel/call.js';
 import type { Contract } from '../kernel/contract.js';
 import type { ActivePlan, Plan, Step } from '../kernel/plan.js';
@@ -34,7 +34,7 @@ export async function isJudgeable(session: Session, plan: Plan, current: ActiveP
   const unused = current.steps.filter((_, index) => index >= changed && !current.used[index]);
   for (const step of plan.steps.slice(changed)) {
     const { contract } = session.rules.describe(step.tool);
-    const variants = [contract, ...(contract.when ?? []).map((variant) => ({ ...contract, ...variant }))];
+    const variants = casesOf(contract);
     if (variants.every(({ effect }) => effect === 'none')) continue;
     const targets = await pinnedTargets(session, step);
     // Even one that was planned before: the change may drop what had to come first.

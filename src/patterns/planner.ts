@@ -20,7 +20,7 @@ export interface Turn {
 }
 
 /** All that a planner sees. Nothing here may come from a tool, or from a model that has read a tool's result. */
-export interface PlannerInput {
+interface PlannerInput {
   readonly request: string;
   readonly earlier?: readonly Turn[];
   readonly tools: readonly PlannerTool[];
