@@ -4,12 +4,12 @@ export const LIMITS = {
   source: 65_536,
   /** Levels of syntax, of function calls, and of lists and objects inside each other. */
   depth: 200,
-  /** Statements, calls, items visited and runs of scanned text. */
+  /** Statements (long ones count as several), calls, items visited and runs of scanned text. */
   steps: 20_000_000,
-  /** Bytes allocated in all, by estimate, tool results included. */
+  /** Bytes allocated in all, by estimate, tool results included. Also how far computing may grow the host's heap. */
   memory: 256 * 2 ** 20,
   /** Milliseconds of computing. Waiting for a tool, a model or a person does not count. */
-  time: 10_000,
+  time: 3000,
   /** Calls of tools and of `extract`. */
   calls: 1000,
   /** Characters that one `extract` shows to the reader. */

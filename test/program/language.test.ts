@@ -5,6 +5,7 @@ const EXPRESSIONS = String.raw`
 [1 + '2', '3' * '4', 7 % 3, 2 ** 10, -'5', +true, ~5, 5 >>> 1, null + 1, [] + {}, [1, [2]] + '', 1 / 0 > 1e308]
 [null == undefined, '1' == 1, [1] == 1, [] == [], NaN === NaN, 'a' < 'b', '10' < 9, null >= 0, ({}) == null]
 [typeof 1, typeof '', typeof null, typeof [], typeof (() => 1), typeof undefined, void 0, 'a' in { a: 1 }, 1 in [0]]
+[/^.*$/gm, /^b: (\d+)$/gm, /^a: ([^\r\n]*)$/gm, /^a: (.*)\r\n/gm, /1\s+^b/gm].map((each) => [...'a: 1\r\nb: 2\r\n'.matchAll(each)])
 [0 || 'a', 1 && 'b', null ?? 'c', 0 ?? 'd', (1, 2), true ? 'y' : 'n']
 [null?.a.b.c, ({ a: { b: 1 } }).a?.b, [1]?.[0], ({}).f?.(), ({ f: () => 2 }).f?.(), 'a'.trim?.(), [][0]?.trim()]
 ({ ...{ a: 1, b: 2 }, b: 3, ['c' + 1]: 4, ...null, ...'hi', 7: 0, f() { return 1; } })
@@ -169,13 +170,25 @@ test.each([
     'let a = Array(5e5).fill(1); for (let i = 0; i < 190; i++) a = [a]; return JSON.stringify(a, null, 10);',
   ],
   ['limit-memory', 'return encodeURIComponent("é".repeat(1e8)).length;'],
+  ['limit-memory', 'return JSON.stringify("\\0".repeat(4e4)).length;', { memory: 3e5 }],
+  ['limit-memory', 'return "\\0".repeat(4e4);', { memory: 2e5 }],
+  ['limit-memory', 'return "\\ufdfa".repeat(2e7).normalize("NFKD").length;'],
+  ['limit-memory', 'const all = []; for (let i = 0; i < 1e5; i++) all.push({ 1000: i });'],
+  ['limit-steps', 'return "\\u0301\\u0316".repeat(2e4).normalize().length;'],
+  ['limit-steps', 'for (let i = 0; i < 100; i++) try { RegExp("("); } catch {}', { steps: 100_000 }],
+  ...[
+    'for (let i = 0; i < 100; i++) WIDE;',
+    'for (let i = 0; i < 100; i++, WIDE);',
+    'for (const { a = WIDE } of Array(100).fill({}));',
+    'Array(100).fill(0).map(() => WIDE);',
+  ].map((source) => ['limit-steps', source.replace('WIDE', `(${'1 + 1, '.repeat(1000)}1)`), { steps: 10_000 }]),
   ['syntax', '// Nothing'],
   ['limit-calls', 'for (;;) await tools.read_crm({});', { calls: 20 }],
   ['limit-reading', 'await extract("a".repeat(2e6), {}, "Read");'],
   ['limit-source', `// ${'a'.repeat(70_000)}`],
   ['too-complex', `const all = [${'[],'.repeat(3000)}]; ${'all[0].push(all[0]);'.repeat(2000)}`],
 ])('stops with %s (case %#)', async (code, source, limits = {}) => {
-  const { problems } = await (await world()).run(source, { limits, reader: () => '1' });
+  const { problems } = await (await world()).run(source, { limits: { time: 1e6, ...limits }, reader: () => '1' });
   expect(problems.map((problem) => problem.code)).toEqual([code]);
 });
 

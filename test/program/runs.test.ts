@@ -244,7 +244,32 @@ describe('extract', () => {
 
   test("a schema's pattern never reaches the host's engine", async () => {
     const source = 'return extract("", { type: "string", pattern: "^(a+)+$" }, "Say");';
-    expect((await (await world()).run(source, { reader: () => `"${'a'.repeat(60)}!"` })).status).toBe('done');
+    expect((await (await world()).run(source, { reader: () => `"${'a'.repeat(60)}!"` })).problems).toMatchObject([
+      { code: 'bad-answer' },
+    ]);
+  });
+
+  const code = { type: 'string', pattern: '^[A-Z]{2}\\d+$' };
+  test.each([
+    [code, 'GB29', 'gb29'],
+    [{ properties: { pattern: code, note: { type: 'string' } } }, { pattern: 'GB1', note: 'x' }, { pattern: 'x' }],
+    [{ items: { anyOf: [code, { type: 'null' }] } }, ['GB1', null], ['GB1', 'x']],
+    [{ ...code, allOf: [{ maxLength: 3 }] }, 'GB1', 'GB12'],
+    [{ propertyNames: code }, { GB1: 1 }, { x: 1 }],
+    [{ pattern: '^\\p{L}+$' }, 'é', 'é!'],
+  ])('an answer must match the patterns in %j', async (schema, good, bad) => {
+    const { run } = await world();
+    const answering = (answer) =>
+      run(`return extract('', ${JSON.stringify(schema)}, 'Say');`, { reader: () => JSON.stringify(answer) });
+    expect((await answering(good)).value).toEqual(good);
+    expect((await answering(bad)).problems).toMatchObject([{ code: 'bad-answer' }]);
+  });
+
+  test('a pattern that cannot be enforced is an error before the reader is asked', async () => {
+    const { problems } = await (await world()).run('await extract("", { pattern: "(?=a)" }, "Say");', {
+      reader: () => expect.unreachable(),
+    });
+    expect(problems).toMatchObject([{ code: 'bad-value' }]);
   });
 });
 

@@ -52,6 +52,12 @@ export function childrenOf(node: AnyNode): AnyNode[] {
   return children;
 }
 
+/** How many nodes one run of this one may evaluate, leaving aside the statements and functions inside it. */
+export function sizeOf(node: AnyNode): number {
+  const own = childrenOf(node).filter((child) => !isFunction(child) && !/Statement$|Declaration$/.test(child.type));
+  return own.reduce((size, child) => size + sizeOf(child), 1);
+}
+
 /** The name of a field, if the source spells it out. */
 export function keyName(node: MemberExpression | Pick<Property, 'type' | 'key' | 'computed'>): string | undefined {
   const key = node.type === 'Property' ? node.key : node.property;

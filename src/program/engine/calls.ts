@@ -5,7 +5,7 @@ import type { Method } from '../library/method.js';
 import { methodsNamed } from '../library/methods.js';
 import { bind, bindItems } from './bindings.js';
 import { link, SKIPPED, skipping } from './chains.js';
-import { andThen, type Compiler, type Run, resume, type Scope } from './compiler.js';
+import { andThen, type Compiler, type Run, resume, type Scope, stepsOf } from './compiler.js';
 import { expression } from './expressions.js';
 import type { Later } from './later.js';
 import { type Items, items } from './literals.js';
@@ -85,6 +85,7 @@ export function closure(c: Compiler, node: FunctionNode): (scope: Scope) => Valu
     m.stack.pop();
     return result instanceof Value ? result : UNDEFINED;
   });
+  const steps = stepsOf(node);
   return (outer) => {
     m.allocate(6 * BOX_SIZE);
     for (let kept: Scope | undefined = outer; kept && !kept.isCounted; kept = kept.parent) {
@@ -95,6 +96,7 @@ export function closure(c: Compiler, node: FunctionNode): (scope: Scope) => Valu
       // Recursion can build in its arguments what a loop would build in a variable.
       const steering = m.stack.includes(node) ? m.control : PLAIN;
       if (m.stack.push(node) > m.limits.depth) m.fail('limit-depth');
+      m.spend(steps);
       const scope = enter(outer);
       named?.(scope, self);
       const bound = parameters(scope, args, steering);

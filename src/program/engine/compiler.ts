@@ -1,5 +1,6 @@
-import type { Node } from 'acorn';
+import type { AnyNode, Node } from 'acorn';
 import type { Script } from '../check/script.js';
+import { sizeOf } from '../check/tree.js';
 import { after, type Later, scan } from './later.js';
 import type { Machine, Region, Use } from './machine.js';
 import { type Cell, Site, type Value } from './value.js';
@@ -21,6 +22,13 @@ export type Run<T = Value> = (scope: Scope) => Later<T>;
 export interface Host {
   tool(use: Use, name: string, args: Value): Promise<Value>;
   extract(use: Use, args: readonly Value[]): Promise<Value>;
+}
+
+const NODES_PER_STEP = 4;
+
+/** The steps that a statement, a loop's turn or a call costs, so that a long expression is no way round the limit. */
+export function stepsOf(node: Node): number {
+  return Math.ceil(sizeOf(node as AnyNode) / NODES_PER_STEP);
 }
 
 /** What turning a checked script into closures needs. The closures belong to one machine, and so to one run. */

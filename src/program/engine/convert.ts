@@ -21,6 +21,7 @@ type Maker = Pick<Use, 'm' | 'site'>;
 /** Copies values out as ordinary JavaScript, and gathers the tags of everything in them. */
 export class Export {
   tag = PLAIN;
+  #characters = 0;
 
   constructor(private readonly m: Machine) {}
 
@@ -29,6 +30,7 @@ export class Export {
     if (data instanceof Box) return this.#box(data, depth + 1);
     // Text inside a box is about to be joined or indented, as often as the box holds it.
     if (depth > 0) this.m.allocate(8 + 4 * depth + (typeof data === 'string' ? data.length : 0));
+    if (typeof data === 'string') this.#characters += data.length;
     this.m.read(data);
     return data;
   }
@@ -58,15 +60,22 @@ export class Export {
     this.tag = this.tag.and(box.keys);
     const entries = Object.entries(box.fields).map(([key, field]) => {
       this.m.allocate(key.length);
+      this.#characters += key.length;
       return [key, this.of(field, depth)];
     });
     const fields = Object.fromEntries(entries);
     return box instanceof Failure ? Object.setPrototypeOf(fields, Error.prototype) : fields;
   }
 
+  /** `JSON.stringify` of copies that this has made. An escape makes six characters of one. */
+  stringify(copy: unknown, keys?: string[], indent?: number): string | undefined {
+    this.m.makeRoom(6 * this.#characters);
+    return JSON.stringify(copy, keys, indent);
+  }
+
   /** As it would be sent: dates are text, and what JSON cannot hold is left out. */
   json(value: Value): unknown {
-    const text = JSON.stringify(this.of(value));
+    const text = this.stringify(this.of(value));
     return text === undefined ? undefined : JSON.parse(text);
   }
 }

@@ -1,6 +1,6 @@
 import type { DoWhileStatement, ForInStatement, ForOfStatement, ForStatement, Pattern, WhileStatement } from 'acorn';
 import { bind } from './bindings.js';
-import { andThen, type Compiler, nothing, type Run, resume, Scope } from './compiler.js';
+import { andThen, type Compiler, nothing, type Run, resume, Scope, stepsOf } from './compiler.js';
 import { listOf } from './convert.js';
 import { expression } from './expressions.js';
 import { after, scan } from './later.js';
@@ -28,9 +28,11 @@ export function counting(c: Compiler, node: ForStatement | WhileStatement | DoWh
     node.type === 'DoWhileStatement' ? body : tested,
     update ? andThen(expression(c, update), (_, scope) => tested(scope)) : tested,
   ];
+  const steps = stepsOf(node);
   return (outer) => {
     let scope = enter(outer);
     const turn = (index: number): ReturnType<Run<Ending>> => {
+      m.spend(steps);
       // Each turn has its own variables, which shows only if a function has kept the last turn's.
       if (scope !== outer && scope.isCounted) {
         scope = new Scope(
@@ -52,6 +54,7 @@ export function iterating(c: Compiler, node: ForOfStatement | ForInStatement): R
     node.left.type === 'VariableDeclaration'
       ? bind(c, node.left.declarations[0]?.id as Pattern, 'declare')
       : bind(c, node.left, 'assign');
+  const steps = stepsOf(node.left);
   return andThen(expression(c, node.right), (subject, outer) => {
     const keys = (): ReturnType<typeof listOf> =>
       listOf(
@@ -66,6 +69,7 @@ export function iterating(c: Compiler, node: ForOfStatement | ForInStatement): R
       m.branch(shape, region);
       const item = items[index];
       if (!item) return node;
+      m.spend(steps);
       const scope = enter(outer);
       const bound = target(scope, item.and(shape));
       return bound instanceof Promise ? resume(bound, body, scope) : body(scope);

@@ -91,13 +91,15 @@ export function outlineOf(holder: Value): Tag {
 export function entriesOf(m: Machine, holder: Value): [key: Value<string>, value: Value][] {
   const { data } = holder;
   if (data instanceof Dict) {
-    const entries = Object.entries(data.fields);
-    m.spend(entries.length);
-    return entries.map(([key, field]) => [new Value(key, data.keys), field]);
+    const { fields } = data;
+    const keys = Object.keys(fields);
+    m.spend(4 * keys.length);
+    return keys.map((key) => [new Value(key, data.keys), fields[key] as Value]);
   }
   const items = data instanceof List || typeof data === 'string' ? itemsOf(m, holder) : [];
   const counted = shapeOf(holder).written;
-  m.spend(items.length);
+  m.spend(4 * items.length);
+  m.makeRoom(6 * items.length * ITEM_SIZE);
   return items.map((item, index) => [new Value(String(index), counted), item]);
 }
 

@@ -1,12 +1,14 @@
+import { getHeapStatistics } from 'node:v8';
 import type { Node } from 'acorn';
 import { Fault, type FaultCode } from '../faults.js';
-import type { Limits } from '../limits.js';
+import { LIMITS, type Limits } from '../limits.js';
 
 /** Estimates, in bytes. */
 export const BOX_SIZE = 64;
 export const ITEM_SIZE = 48;
 
 const STEPS_PER_CLOCK_CHECK = 1024;
+const MS_PER_HEAP_CHECK = 5;
 /** Text shorter than this is paid for when it is joined, and longer text when it is first read. */
 const LONG_TEXT = 256;
 
@@ -18,12 +20,17 @@ export class Meter {
   #nextCheck = 0;
   #bytes = 0;
   #deadline: number;
+  #nextHeapCheck: number;
+  /** The size of the heap when it was last looked at, unless the run has waited since. */
+  #heap: number | undefined;
+  #growth = 0;
   /** The lengths of the texts joined since the last read, and how many of each length have not been read yet. */
   readonly #lengths: number[] = [];
   readonly #unread = new Map<number, number>();
 
   constructor(readonly limits: Limits) {
     this.#deadline = performance.now() + limits.time;
+    this.#nextHeapCheck = performance.now() + MS_PER_HEAP_CHECK;
   }
 
   fail(code: FaultCode, node = this.node): never {
@@ -38,8 +45,20 @@ export class Meter {
   /** Stops the run before an operation that cannot be interrupted and may take this many steps. */
   afford(steps: number): void {
     if (this.#steps + steps > this.limits.steps) this.fail('limit-steps');
-    if (performance.now() > this.#deadline) this.fail('limit-time');
+    const now = performance.now();
+    if (now > this.#deadline) this.fail('limit-time');
+    if (now > this.#nextHeapCheck) this.#checkHeap(now);
     this.#nextCheck = Math.min(this.#steps + STEPS_PER_CLOCK_CHECK, this.limits.steps);
+  }
+
+  /** A backstop for what the estimates miss. Nothing else runs while a program computes, so the growth is its own. */
+  #checkHeap(now: number): void {
+    const heap = getHeapStatistics().used_heap_size;
+    this.#growth = Math.max(this.#growth + heap - (this.#heap ?? heap), 0);
+    this.#heap = heap;
+    this.#nextHeapCheck = now + MS_PER_HEAP_CHECK;
+    // The heap also holds garbage, which would trip a small limit.
+    if (this.#growth > Math.max(this.limits.memory, LIMITS.memory)) this.fail('limit-memory');
   }
 
   allocate(bytes: number): void {
@@ -83,6 +102,7 @@ export class Meter {
       return await work;
     } finally {
       this.#deadline += performance.now() - start;
+      this.#heap = undefined;
     }
   }
 }

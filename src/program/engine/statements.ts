@@ -3,7 +3,7 @@ import { Fault } from '../faults.js';
 import { bind } from './bindings.js';
 import { closure } from './calls.js';
 import { attempt } from './catching.js';
-import { andThen, type Compiler, nothing, type Run, type Scope } from './compiler.js';
+import { andThen, type Compiler, nothing, type Run, type Scope, stepsOf } from './compiler.js';
 import { expression } from './expressions.js';
 import { after, type Later, scan } from './later.js';
 import { counting, iterating } from './loops.js';
@@ -15,7 +15,7 @@ export type Ending = undefined | Value | Node;
 
 export function statement(c: Compiler, node: Statement | Program): Run<Ending> {
   const { m } = c;
-  const run = bare(c, node);
+  const [run, steps] = [bare(c, node), stepsOf(node)];
   // After a choice that may jump out of the statement, all the code up to the jump's target depends on that choice.
   const isSelfContained = !c.script.names.left.has(node);
   const end = (ending: Ending, inner: Value['tag']): Ending => {
@@ -26,7 +26,7 @@ export function statement(c: Compiler, node: Statement | Program): Run<Ending> {
   return (scope) => {
     const { inner } = m;
     m.node = node;
-    m.spend(1);
+    m.spend(steps);
     const ending = run(scope);
     return ending instanceof Promise ? endLater(ending, inner) : end(ending, inner);
   };

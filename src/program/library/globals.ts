@@ -1,5 +1,5 @@
 import type { BuiltIn } from '../engine/calls.js';
-import { derive, failureOf, textOf } from '../engine/convert.js';
+import { derive, Export, failureOf, textOf, wrap } from '../engine/convert.js';
 import type { Use } from '../engine/machine.js';
 import { BOX_SIZE } from '../engine/meter.js';
 import { PLAIN } from '../engine/tag.js';
@@ -70,10 +70,11 @@ const PRIMITIVE = new Map<string, BuiltIn>([
 ]);
 
 function stringify(use: Use, [value = UNDEFINED, keys = UNDEFINED, indent = UNDEFINED]: readonly Value[]): Value {
-  return derive(use, [value, keys, indent], (data: unknown, wanted: string[], space: number) => {
-    if (keys.data instanceof Closure) use.m.fail('bad-value');
-    return JSON.stringify(data, wanted, space);
-  });
+  const copies = new Export(use.m);
+  const [data, wanted, space] = copies.all([value, keys, indent]);
+  use.m.risk(copies.tag);
+  if (keys.data instanceof Closure) use.m.fail('bad-value');
+  return wrap(use, copies.stringify(data, wanted as string[], space as number), copies.tag.written);
 }
 
 const parse: BuiltIn = (use, [text = UNDEFINED, reviver = UNDEFINED]) => {

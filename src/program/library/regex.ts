@@ -18,6 +18,7 @@ export interface Match {
 
 const MAX_PATTERN = 2000;
 const MAX_INSTRUCTIONS = 20_000;
+const COMPILE_STEPS = 2000;
 
 const compiled = new WeakMap<Machine, Map<string, RE2JS>>();
 
@@ -45,6 +46,8 @@ export function regexOf({ m, site }: Use, source: string, flags: string): Regex 
   const known = compiled.get(m) ?? new Map<string, RE2JS>();
   compiled.set(m, known);
   const key = `${flags}/${source}`;
+  // Compiling is slow, also when it fails.
+  if (!known.has(key)) m.spend(COMPILE_STEPS);
   const engine = known.get(key) ?? compile(source, flags);
   if (typeof engine === 'string') throw new Fault('bad-value', m.node, { kind: 'SyntaxError', detail: engine });
   // A compiled pattern also keeps the states that it has met.
@@ -59,18 +62,31 @@ export const newRegex: BuiltIn = (use, [pattern = UNDEFINED, flags = UNDEFINED])
   return new Value(regexOf(use, old.source, String(letters ?? old.flags)), PLAIN);
 };
 
+/**
+ * To the engine's `^` and `$` only "\n" ends a line, so the other line ends are shown to it as that, unless the pattern
+ * tells them apart by itself. Positions stay the same.
+ */
+function withPlainLines(m: Machine, { source, flags }: Regex, text: string): string {
+  if (!flags.includes('m') || /\\[rn]|[\r\n]/.test(source.replace(/(\\r\\n|\\n\\r)(?=[^[]*\])/g, ''))) return text;
+  m.scan(text);
+  return text.replace(/[\r\u2028\u2029]/g, '\n');
+}
+
 /** The matches from a position on, found one at a time. */
-export function* matchesOf(m: Machine, { engine }: Regex, text: string, from = 0): Generator<Match, undefined> {
+export function* matchesOf(m: Machine, regex: Regex, text: string, from = 0): Generator<Match, undefined> {
+  const { engine } = regex;
   const cost = engine.programSize() / 32;
   const names = Object.entries(engine.namedGroups());
-  const matcher = engine.matcher(text);
+  const matcher = engine.matcher(withPlainLines(m, regex, text));
   m.read(text);
   for (let at = from; at <= text.length; ) {
     m.afford((text.length - at) * cost);
     const isFound = matcher.find(at);
     m.spend(5 + ((isFound ? matcher.end() : text.length) - at) * cost);
     if (!isFound) return;
-    const parts = Array.from({ length: engine.groupCount() + 1 }, (_, group) => matcher.group(group) ?? undefined);
+    const parts = Array.from({ length: engine.groupCount() + 1 }, (_, group) =>
+      matcher.start(group) < 0 ? undefined : text.slice(matcher.start(group), matcher.end(group)),
+    );
     const groups =
       names.length > 0 ? Object.fromEntries(names.map(([name, group]) => [name, parts[group]])) : undefined;
     const [index, end] = [matcher.start(), matcher.end()];

@@ -38,7 +38,7 @@ export function pairsOf({ m, region }: Use, source: Value): [key: Value, value: 
 export function newTable(isSet: boolean): BuiltIn {
   return (use, [source = UNDEFINED]) => {
     const table = new Table(use.site, isSet);
-    use.m.allocate(BOX_SIZE);
+    use.m.allocate(4 * BOX_SIZE);
     use.m.branch(shapeOf(source), use.region);
     if (source.data === undefined || source.data === null) return new Value(table, PLAIN);
     const pairs = isSet ? itemsOf(use.m, source).map((item) => [item, item]) : pairsOf(use, source);

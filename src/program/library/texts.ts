@@ -29,6 +29,18 @@ function paySearch({ m }: Use, text: string, needle: unknown): void {
   m.spend((text.length / 64) * (1 + String(needle).length / 64));
 }
 
+/** For a method that can make `factor` characters, of two bytes each, out of one. */
+function payGrowth({ m }: Use, text: string, factor: number): void {
+  m.makeRoom(2 * factor * text.length);
+  m.scan(text);
+}
+
+/** The host puts a run of combining marks in order in quadratic time. */
+function payUnicode(use: Use, text: string, factor: number): void {
+  payGrowth(use, text, factor);
+  for (const run of text.match(/[\p{M}\uff9e\uff9f]{32,50000}/gu) ?? []) use.m.spend(run.length ** 2 / 16);
+}
+
 /** The tag of what is made from a text and a pattern. */
 function matched(use: Use, pattern: Value): Tag {
   deciding(use, [pattern]);
@@ -147,10 +159,11 @@ export const TEXT_METHODS: Methods<string> = new Map<string, TextMethod>([
   ...metered('at charAt charCodeAt codePointAt slice substring substr toString valueOf concat', () => {}),
   ...metered('startsWith endsWith', ({ m }, _, needle) => m.scan(needle)),
   ...metered('includes indexOf lastIndexOf', paySearch),
-  ...metered(
-    'trim trimStart trimEnd toLowerCase toUpperCase toLocaleLowerCase toLocaleUpperCase normalize localeCompare',
-    ({ m }, text) => m.scan(text),
-  ),
+  ...metered('trim trimStart trimEnd', ({ m }, text) => m.scan(text)),
+  ...metered('toLowerCase toUpperCase', (use, text) => payGrowth(use, text, 3)),
+  ...metered('toLocaleLowerCase toLocaleUpperCase', (use, text) => payUnicode(use, text, 3)),
+  ...metered('normalize', (use, text) => payUnicode(use, text, 18)),
+  ...metered('localeCompare', (use, text, other) => payUnicode(use, `${text} ${other}`, 1)),
   ...metered('padStart padEnd', ({ m }, _, length) => m.allocate(Number(length))),
   ...metered('repeat', ({ m }, text, count) => m.allocate(text.length * Number(count))),
   ['split', split],

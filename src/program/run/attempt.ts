@@ -12,7 +12,7 @@ import { UNDEFINED, type Value } from '../engine/value.js';
 import { Fault, Halt } from '../faults.js';
 import { Checkpoint, type Context } from './checkpoint.js';
 import type { Entry, Run } from './journal.js';
-import { checkedSchema, read } from './reader.js';
+import { parserFor, read } from './reader.js';
 import { resultOf } from './results.js';
 import { argumentsOf, type KnownTool } from './tools.js';
 
@@ -76,14 +76,14 @@ export class Attempt implements Host {
     };
     m.risk(copy.tag);
     if (dependsOnSkipped(copy.tag.and(m.control))) return wrap(use, {}, UNKNOWN);
-    checkedSchema(asked.schema);
     if (JSON.stringify(asked).length > m.limits.reading) m.fail('limit-reading');
+    const parse = parserFor(use, asked.schema);
     const key = digestOf(['extract', asked]);
     let entry = journal.get(key);
     if (!entry) {
       settings.onEvent?.({ type: 'extract', line: lineOf(this.script.source, node.start) });
       const { signal, timeoutMs, maxRetries } = settings;
-      const reading = read(settings.reader ?? m.fail('no-reader'), asked, { signal, timeoutMs, maxRetries });
+      const reading = read(settings.reader ?? m.fail('no-reader'), asked, parse, { signal, timeoutMs, maxRetries });
       entry = { ...(await m.wait(halting(reading))), label: CLEAN };
       journal.note(key, entry, copy.tag.label.readers === 'secret');
     }

@@ -1,5 +1,8 @@
 import { isRecord } from '../../targets/fields.js';
+import type { Use } from '../engine/machine.js';
+import type { Regex } from '../engine/value.js';
 import { Fault } from '../faults.js';
+import { regexOf } from '../library/regex.js';
 import { askText, jsonAnswer, ModelError, type ModelOptions, unfenced } from '../model.js';
 import { NOT_FOUND, readerPrompt } from '../prompts.js';
 import type { Entry } from './journal.js';
@@ -7,26 +10,62 @@ import type { Reader } from './types.js';
 
 const TRIES = 2;
 
-/** Keywords that would run a program's own pattern, or a slow one, on the host's backtracking engine. */
-const UNCHECKED = new Set(['pattern', 'format']);
+/** The most instructions times characters that the patterns of a schema may take over one answer. */
+const MAX_MATCHING = 50_000_000;
 
-/** The part of a program's schema that an answer is checked against. */
-export function checkedSchema(schema: unknown): object {
+/** Gives the answer in a reader's text, or throws a `ModelError` if it does not fit the schema. */
+type Parse = (text: string) => unknown;
+
+/**
+ * The validator would run a `pattern` or a `format` on the host's backtracking engine. So a format is left out, and a
+ * pattern becomes a list of the answer's own texts that do not match it.
+ */
+export function parserFor(use: Use, schema: unknown): Parse {
   const refuse = (note: string): never => {
     throw new Fault('bad-value', undefined, { note });
   };
   if (!isRecord(schema)) refuse('The second argument of extract must be a JSON Schema.');
-  return JSON.parse(JSON.stringify(schema), (key, value) => {
+  const written = JSON.stringify(schema);
+  const engines = new Map<string, Regex['engine']>();
+  let size = 0;
+  JSON.parse(written, (key, value) => {
     if (/^(\$(recursive|dynamic)?ref|patternProperties)$/i.test(key))
       refuse('A schema for extract can have no $ref or patternProperties.');
-    return UNCHECKED.has(key) && typeof value === 'string' ? undefined : value;
+    if (key !== 'pattern' || typeof value !== 'string') return;
+    const { engine } = regexOf(use, value, value.includes('\\p{') ? 'u' : '');
+    engines.set(value, engine);
+    size += engine.programSize();
   });
+  return (text) => {
+    if (size * text.length > MAX_MATCHING) throw new ModelError('model-malformed');
+    const texts = size > 0 ? textsIn(jsonAnswer(text, {})) : [];
+    const checked = JSON.parse(written, (key, value) => {
+      if (key === 'format' && typeof value === 'string') return undefined;
+      if (typeof value?.pattern !== 'string') return value;
+      const { pattern, allOf = [], ...rest } = value;
+      const misfits = texts.filter((each) => !engines.get(pattern)?.test(each));
+      return { ...rest, allOf: [{ not: { enum: misfits } }].concat(allOf) };
+    });
+    return jsonAnswer(text, checked);
+  };
+}
+
+/** Every text in a value, keys included. */
+function textsIn(value: unknown): string[] {
+  const texts = new Set<string>();
+  JSON.stringify(value, (key, part) => {
+    texts.add(key);
+    if (typeof part === 'string') texts.add(part);
+    return part;
+  });
+  return [...texts];
 }
 
 /** The reader sees hostile text, so it gets a model and no tools. Throws a `ModelError` if that cannot be reached. */
 export async function read(
   reader: Reader,
   asked: { readonly data: unknown; readonly schema: object; readonly instruction: string },
+  parse: Parse,
   options: ModelOptions,
 ): Promise<Pick<Entry, 'value' | 'fault'>> {
   const prompt = { ...readerPrompt(asked.data, asked.schema, asked.instruction), ...asked };
@@ -34,7 +73,7 @@ export async function read(
     try {
       const text = await askText(reader, prompt, options);
       const isMissing = [NOT_FOUND, `"${NOT_FOUND}"`].includes(unfenced(text));
-      return isMissing ? { fault: 'not-found' } : { value: jsonAnswer(text, checkedSchema(asked.schema)) };
+      return isMissing ? { fault: 'not-found' } : { value: parse(text) };
     } catch (error) {
       if (!(error instanceof ModelError && (error.code === 'model-malformed' || error.code === 'model-refused')))
         throw error;
