@@ -182,6 +182,7 @@ test.each([
     'for (const { a = WIDE } of Array(100).fill({}));',
     'Array(100).fill(0).map(() => WIDE);',
   ].map((source) => ['limit-steps', source.replace('WIDE', `(${'1 + 1, '.repeat(1000)}1)`), { steps: 10_000 }]),
+  ['unsupported', '/a{1000}/;'.repeat(6000)],
   ['syntax', '// Nothing'],
   ['limit-calls', 'for (;;) await tools.read_crm({});', { calls: 20 }],
   ['limit-reading', 'await extract("a".repeat(2e6), {}, "Read");'],

@@ -54,7 +54,9 @@ export function objectionsTo(names: Names, tools: ReadonlySet<string>): Objectio
   const fields = new Set(
     named.map((node) => (node.type === 'Property' || node.type === 'MemberExpression') && keyName(node)),
   );
+  const pattern = regexProblem(nodes.filter((node) => node.type === 'Literal'));
   return nodes.flatMap((node): Objection[] => {
+    if (node === pattern?.node) return [{ code: 'unsupported', ...pattern }];
     const global = names.globals.get(node);
     if (global !== undefined) return globalObjections(node, global, names.parents.get(node) as AnyNode, tools);
     const message = whyUnsupported(node, names) ?? whyNoMethod(node, names, fields);
@@ -74,8 +76,7 @@ function whyUnsupported(node: AnyNode, names: Names): string | undefined {
         ? undefined
         : `${node.kind} is not supported. Use const or let.`;
     case 'Literal':
-      if (node.bigint !== undefined) return 'BigInt is not supported. Use a number.';
-      return node.regex && regexProblem(node.regex.pattern, node.regex.flags);
+      return node.bigint === undefined ? undefined : 'BigInt is not supported. Use a number.';
     case 'Property':
     case 'MemberExpression':
       if ('kind' in node && node.kind !== 'init') return 'Getters and setters are not supported. Use a function.';

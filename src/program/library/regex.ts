@@ -1,3 +1,4 @@
+import type { Literal } from 'acorn';
 import { RE2JS } from 're2js';
 import type { BuiltIn } from '../engine/calls.js';
 import { deciding, dictOf, listOf, textOf, wrap } from '../engine/convert.js';
@@ -18,7 +19,9 @@ export interface Match {
 
 const MAX_PATTERN = 2000;
 const MAX_INSTRUCTIONS = 20_000;
-const COMPILE_STEPS = 2000;
+const MAX_INSTRUCTIONS_IN_ALL = 100_000;
+/** For each character of a pattern that fails to compile, which may have grown a thousandfold by then. */
+const FAILED_STEPS = 1000;
 
 const compiled = new WeakMap<Machine, Map<string, RE2JS>>();
 
@@ -37,19 +40,28 @@ function compile(source: string, flags: string): RE2JS | string {
   }
 }
 
-export function regexProblem(source: string, flags: string): string | undefined {
-  const engine = compile(source, flags);
-  return typeof engine === 'string' ? engine : undefined;
+/** The first pattern in a program that cannot be used. Compiling is slow, so it looks no further. */
+export function regexProblem(literals: readonly Literal[]): { node: Literal; message: string } | undefined {
+  let size = 0;
+  for (const node of literals) {
+    const engine = node.regex && compile(node.regex.pattern, node.regex.flags);
+    if (typeof engine === 'string') return { node, message: engine };
+    size += engine?.programSize() ?? 0;
+    if (size > MAX_INSTRUCTIONS_IN_ALL) return { node, message: 'The patterns repeat too much in all. Use * or +.' };
+  }
+  return undefined;
 }
 
 export function regexOf({ m, site }: Use, source: string, flags: string): Regex {
   const known = compiled.get(m) ?? new Map<string, RE2JS>();
   compiled.set(m, known);
   const key = `${flags}/${source}`;
-  // Compiling is slow, also when it fails.
-  if (!known.has(key)) m.spend(COMPILE_STEPS);
   const engine = known.get(key) ?? compile(source, flags);
-  if (typeof engine === 'string') throw new Fault('bad-value', m.node, { kind: 'SyntaxError', detail: engine });
+  if (typeof engine === 'string') {
+    m.spend(Math.min(source.length, MAX_PATTERN) * FAILED_STEPS);
+    throw new Fault('bad-value', m.node, { kind: 'SyntaxError', detail: engine });
+  }
+  if (!known.has(key)) m.afford(0);
   // A compiled pattern also keeps the states that it has met.
   m.allocate(known.has(key) ? BOX_SIZE : (100 + engine.programSize()) * 4 * BOX_SIZE);
   known.set(key, engine);
