@@ -6,6 +6,7 @@ const EXPRESSIONS = String.raw`
 [null == undefined, '1' == 1, [1] == 1, [] == [], NaN === NaN, 'a' < 'b', '10' < 9, null >= 0, ({}) == null]
 [typeof 1, typeof '', typeof null, typeof [], typeof (() => 1), typeof undefined, void 0, 'a' in { a: 1 }, 1 in [0]]
 [/^.*$/gm, /^b: (\d+)$/gm, /^a: ([^\r\n]*)$/gm, /^a: (.*)\r\n/gm, /1\s+^b/gm].map((each) => [...'a: 1\r\nb: 2\r\n'.matchAll(each)])
+[() => JSON.parse('{'), () => null.a, () => 'a'.repeat(-1)].map((f) => { try { f(); } catch (e) { e.name = 'TypeError'; return [e instanceof Error, e instanceof SyntaxError, e instanceof TypeError, e instanceof RangeError]; } })
 [0 || 'a', 1 && 'b', null ?? 'c', 0 ?? 'd', (1, 2), true ? 'y' : 'n']
 [null?.a.b.c, ({ a: { b: 1 } }).a?.b, [1]?.[0], ({}).f?.(), ({ f: () => 2 }).f?.(), 'a'.trim?.(), [][0]?.trim()]
 ({ ...{ a: 1, b: 2 }, b: 3, ['c' + 1]: 4, ...null, ...'hi', 7: 0, f() { return 1; } })
@@ -191,6 +192,12 @@ test.each([
 ])('stops with %s (case %#)', async (code, source, limits = {}) => {
   const { problems } = await (await world()).run(source, { limits: { time: 1e6, ...limits }, reader: () => '1' });
   expect(problems.map((problem) => problem.code)).toEqual([code]);
+});
+
+test('a template keeps its order when its parts wait', async () => {
+  const source =
+    'const a = [1]; return `${a}:${(await tools.read_crm({})).revenue}:${a.push(2)}:${await tools.read_page({})}:${a}`;';
+  expect((await (await world()).run(source)).value).toBe('1:5:2:Write to Bob.:1,2');
 });
 
 test('a pattern that would backtrack for ever gives its answer', async () => {

@@ -1,11 +1,11 @@
-import type { CallExpression, Expression, MemberExpression, NewExpression } from 'acorn';
+import type { CallExpression, Expression, Literal, MemberExpression, NewExpression } from 'acorn';
 import { type FunctionNode, keyName } from '../check/tree.js';
 import { FUNCTIONS } from '../library/globals.js';
 import type { Method } from '../library/method.js';
 import { methodsNamed } from '../library/methods.js';
 import { bind, bindItems } from './bindings.js';
 import { link, SKIPPED, skipping } from './chains.js';
-import { andThen, type Compiler, type Run, resume, type Scope, stepsOf } from './compiler.js';
+import { type Compiler, type Run, resume, type Scope, stepsOf } from './compiler.js';
 import { expression } from './expressions.js';
 import type { Later } from './later.js';
 import { type Items, items } from './literals.js';
@@ -14,7 +14,7 @@ import { getMember } from './members.js';
 import { BOX_SIZE, ITEM_SIZE } from './meter.js';
 import { statement } from './statements.js';
 import { PLAIN } from './tag.js';
-import { Closure, Dict, shapeOf, UNDEFINED, Value } from './value.js';
+import { Closure, type Data, Dict, shapeOf, UNDEFINED, Value } from './value.js';
 
 /** A function of the language. Whatever decides its result goes to `m.branch`, and the result then carries it. */
 export type BuiltIn = (use: Use, args: readonly Value[]) => Later<Value>;
@@ -23,7 +23,7 @@ export function call(c: Compiler, node: CallExpression | NewExpression): Run {
   const use = c.use(node);
   const { m, region } = use;
   const { callee } = node;
-  const args = items(c, node.arguments);
+  const args = argumentsOf(c, node);
   /** Evaluates the arguments, and then makes the call in a frame of its own. */
   const calling = <T>(
     work: (target: T, args: readonly Value[]) => Later<Value>,
@@ -70,6 +70,13 @@ export function call(c: Compiler, node: CallExpression | NewExpression): Run {
   });
 }
 
+/** No call changes its list of arguments, so one of literals is made once. */
+function argumentsOf(c: Compiler, { arguments: nodes }: CallExpression | NewExpression): Run<Items> {
+  if (!nodes.every((node) => node.type === 'Literal' && !node.regex)) return items(c, nodes);
+  const fixed = { items: nodes.map((node) => new Value((node as Literal).value as Data, PLAIN)), shape: PLAIN };
+  return () => fixed;
+}
+
 function builtIn({ host }: Compiler, name: string): BuiltIn {
   if (name === 'extract') return (use, args) => host.extract(use, args);
   if (name.startsWith('tools.')) return (use, [args = UNDEFINED]) => host.tool(use, name.slice('tools.'.length), args);
@@ -81,10 +88,14 @@ export function closure(c: Compiler, node: FunctionNode): (scope: Scope) => Valu
   const [site, enter, parameters] = [c.site(node), c.entering(node), bindItems(c, node.params, 'declare')];
   const named = node.type === 'FunctionExpression' && node.id ? bind(c, node.id, 'declare') : undefined;
   const body = node.body.type === 'BlockStatement' ? statement(c, node.body) : expression(c, node.body);
-  const run = andThen(body as Run<unknown>, (result) => {
+  const leave = (result: unknown): Value => {
     m.stack.pop();
     return result instanceof Value ? result : UNDEFINED;
-  });
+  };
+  const run: Run = (scope) => {
+    const result = body(scope);
+    return result instanceof Promise ? result.then(leave) : leave(result);
+  };
   const steps = stepsOf(node);
   return (outer) => {
     m.allocate(6 * BOX_SIZE);

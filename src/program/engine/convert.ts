@@ -29,8 +29,9 @@ export class Export {
     this.tag = this.tag.and(tag);
     if (data instanceof Box) return this.#box(data, depth + 1);
     // Text inside a box is about to be joined or indented, as often as the box holds it.
-    if (depth > 0) this.m.allocate(8 + 4 * depth + (typeof data === 'string' ? data.length : 0));
-    if (typeof data === 'string') this.#characters += data.length;
+    const length = typeof data === 'string' ? data.length : 0;
+    if (depth > 0) this.m.allocate(8 + 4 * depth + length);
+    this.#characters += length;
     this.m.read(data);
     return data;
   }
@@ -140,6 +141,7 @@ export function dictOf<T>(
 
 export function failureOf(site: Site, name: Value, message: Value): Value {
   const failure = new Failure(site);
+  failure.kind = name.data;
   Object.assign(failure.fields, { name, message });
   return new Value(failure, PLAIN);
 }

@@ -29,21 +29,22 @@ export function literal(c: Compiler, node: Literal): Run {
 export function template(c: Compiler, node: TemplateLiteral): Run {
   const { m } = c;
   const [first = '', ...texts] = node.quasis.map(({ value }) => value.cooked ?? '');
-  const part = (value: Value): Value<string> => {
-    m.risk(value.tag);
-    return textOf(m, value);
-  };
-  return andThen(all(node.expressions.map((each) => andThen(expression(c, each), part))), (values) => {
-    let text = first;
-    let tag = PLAIN;
-    for (let index = 0; index < values.length; index++) {
-      const value = values[index] as Value<string>;
-      text = text + value.data + texts[index];
-      tag = tag.and(value.tag);
+  const parts = node.expressions.map((each) => expression(c, each));
+  const from = (scope: Scope, start: number, text: string, tag: Tag, ready?: Value): Later<Value> => {
+    for (let index = start; index < parts.length; index++) {
+      const value = index === start && ready ? ready : (parts[index] as Run)(scope);
+      if (value instanceof Promise) return later(scope, index, text, tag, value);
+      m.risk(value.tag);
+      const part = textOf(m, value);
+      text += part.data + texts[index];
+      tag = tag.and(part.tag);
     }
-    m.allocate(values.length * ITEM_SIZE);
+    m.allocate(parts.length * ITEM_SIZE);
     return new Value(m.joined(text), tag.written);
-  });
+  };
+  const later = async (scope: Scope, index: number, text: string, tag: Tag, value: Promise<Value>): Promise<Value> =>
+    from(scope, index, text, tag, await value);
+  return (scope) => from(scope, 0, first, PLAIN);
 }
 
 export function items(c: Compiler, nodes: readonly (Expression | SpreadElement | null)[]): Run<Items> {

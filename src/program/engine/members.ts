@@ -3,7 +3,7 @@ import { listOf, textOf } from './convert.js';
 import type { Machine, Region } from './machine.js';
 import { ITEM_SIZE } from './meter.js';
 import { PLAIN, type Tag } from './tag.js';
-import { type Box, Dict, List, Regex, shapeOf, Table, UNDEFINED, Value } from './value.js';
+import { type Box, type Data, Dict, List, Regex, shapeOf, Table, UNDEFINED, Value } from './value.js';
 
 export type Key = Value<string | number>;
 
@@ -18,9 +18,12 @@ export function keyOf(m: Machine, value: Value): Key {
 export function getMember(m: Machine, holder: Value, key: Key, node?: Node): Value {
   const { data } = holder;
   m.risk(holder.tag);
-  if (data === null || data === undefined) m.fail('no-value', node);
   const picked = key.tag === PLAIN ? shapeOf(holder) : shapeOf(holder).and(key.tag.chosen);
   if (data instanceof Dict) return data.field(key.data)?.and(picked) ?? UNDEFINED.and(picked.and(data.keys.chosen));
+  return data === null || data === undefined ? m.fail('no-value', node) : getPart(m, data, key, picked);
+}
+
+function getPart(m: Machine, data: Data, key: Key, picked: Tag): Value {
   if (data instanceof List && key.data !== 'length') {
     return (data.items[indexOf(key)] ?? data.extra?.get(String(key.data)) ?? UNDEFINED).and(picked);
   }

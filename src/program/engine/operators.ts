@@ -46,11 +46,12 @@ export function binary(use: Pick<Use, 'm' | 'site'>, name: string): Operator {
     const b = right.data;
     const tag = left.tag.and(right.tag);
     if (!isStrict) m.risk(tag);
+    if (typeof a === 'number' && typeof b === 'number') return new Value(apply(a, b), tag.written);
     if (a instanceof Box || b instanceof Box) {
       const comparesIdentity = isStrict || (isLoose && isBoxOrNull(a) && isBoxOrNull(b));
       if (!comparesIdentity) return derive(use, [left, right], apply);
     } else if (typeof a === 'string' || typeof b === 'string') {
-      if (isSum) return new Value(m.joined(`${a}${b}`), tag.written);
+      if (isSum) return new Value(m.joined((a as string) + b), tag.written);
       const differsAtOnce = isStrict && (typeof a !== 'string' || typeof b !== 'string' || a.length !== b.length);
       if (!differsAtOnce) {
         m.scan(a);

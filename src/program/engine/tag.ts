@@ -32,8 +32,9 @@ export class Tag {
 
   /** For a value built from this one. Whoever picks the parts can spell anything, so they wrote the whole. */
   get written(): Tag {
+    if (this.#written) return this.#written;
     const { sources, steered, readers } = this.label;
-    this.#written ??= sources.length === steered.length ? this : new Tag({ sources: steered, steered, readers });
+    this.#written = sources.length === steered.length ? this : new Tag({ sources: steered, steered, readers });
     return this.#written;
   }
 }

@@ -126,7 +126,10 @@ export class Dict extends Box {
 }
 
 /** An `Error`: its fields are `name` and `message`. */
-export class Failure extends Dict {}
+export class Failure extends Dict {
+  /** For `instanceof`, which no assignment to `name` changes. */
+  kind: Data;
+}
 
 /** A `Map`, or a `Set` in which each key is its own value. */
 export class Table extends Box {

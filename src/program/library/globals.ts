@@ -136,7 +136,9 @@ export const KINDS: ReadonlyMap<string, (data: Data) => boolean> = new Map<strin
   ['RegExp', (data) => data instanceof Regex],
   ['Map', (data) => data instanceof Table && !data.isSet],
   ['Set', (data) => data instanceof Table && data.isSet],
-  ['Error', (data) => data instanceof Failure],
+  ...ERRORS.map(
+    (name) => [name, (data: Data) => data instanceof Failure && (name === 'Error' || name === data.kind)] as const,
+  ),
 ]);
 
 const CONSTANTS = new Map<string, Data>([

@@ -2,7 +2,7 @@ import { deciding, Export, listOf, textOf, wrap } from '../engine/convert.js';
 import type { Use } from '../engine/machine.js';
 import { ITEM_SIZE } from '../engine/meter.js';
 import type { Tag } from '../engine/tag.js';
-import { Closure, Regex, UNDEFINED, Value } from '../engine/value.js';
+import { Closure, type Data, Regex, UNDEFINED, Value } from '../engine/value.js';
 import { type Method, type Methods, words } from './method.js';
 import { type Match, matchesOf, matchValue, regexOf } from './regex.js';
 
@@ -13,12 +13,16 @@ function metered(names: string, meter: (use: Use, text: string, first: unknown) 
   return words(names).map((name) => {
     const work = String.prototype[name as 'trim'];
     const method: TextMethod = (use, self, args) => {
-      const copies = new Export(use.m);
-      const text = copies.of(self) as string;
+      const { m } = use;
+      const copies = new Export(m);
       const plain = copies.all(args);
-      use.m.risk(copies.tag);
-      meter(use, text, plain[0]);
-      return wrap(use, Reflect.apply(work, text, plain), copies.tag.written);
+      const tag = self.tag.and(copies.tag);
+      m.read(self.data);
+      m.risk(tag);
+      meter(use, self.data, plain[0]);
+      const result: Data = Reflect.apply(work, self.data, plain);
+      if (typeof result === 'string') m.allocate(result.length);
+      return new Value(result, tag.written);
     };
     return [name, method];
   });
@@ -26,7 +30,7 @@ function metered(names: string, meter: (use: Use, text: string, first: unknown) 
 
 /** A search can compare the whole needle at every position. */
 function paySearch({ m }: Use, text: string, needle: unknown): void {
-  m.spend((text.length / 64) * (1 + String(needle).length / 64));
+  m.spend((text.length >> 6) * (1 + (String(needle).length >> 6)));
 }
 
 /** For a method that can make `factor` characters, of two bytes each, out of one. */
