@@ -200,6 +200,12 @@ test('a template keeps its order when its parts wait', async () => {
   expect((await (await world()).run(source)).value).toBe('1:5:2:Write to Bob.:1,2');
 });
 
+test("a list's method on a tool's JSON text says to parse it", async () => {
+  const { run } = await world({ read_page: '[1]' });
+  const { problems } = await run('return (await tools.read_page({})).filter(Boolean);');
+  expect(problems).toMatchObject([{ code: 'not-callable', message: expect.stringContaining('JSON.parse') }]);
+});
+
 test('a pattern that would backtrack for ever gives its answer', async () => {
   const { value } = await (await world()).run(
     'const text = "a".repeat(5000) + "!"; return [/^(a+)+$/.test(text), text.match("^(a+)+$")];',

@@ -1,5 +1,6 @@
 import type { CallExpression, Expression, Literal, MemberExpression, NewExpression } from 'acorn';
 import { type FunctionNode, keyName } from '../check/tree.js';
+import { Fault } from '../faults.js';
 import { FUNCTIONS } from '../library/globals.js';
 import type { Method } from '../library/method.js';
 import { methodsNamed } from '../library/methods.js';
@@ -56,6 +57,10 @@ export function call(c: Compiler, node: CallExpression | NewExpression): Run {
     m.branch(shapeOf(self), region);
     return (methodOf(self.data) as Method)(use, self, given);
   });
+  const failOnText = calling((self: Value) => {
+    m.branch(self.tag, region);
+    throw new Fault('not-callable', node, { note: 'It is text. If that is JSON from a tool, use JSON.parse first.' });
+  });
   return link(c, member, expression(c, member.object as Expression), (self, scope) => {
     // Only an object has fields that can be called, and one of them hides a method of the same name.
     const field =
@@ -66,7 +71,8 @@ export function call(c: Compiler, node: CallExpression | NewExpression): Run {
     const isMethod = field?.data === undefined && methodOf(self.data) !== undefined;
     m.risk(tag);
     if (skips?.(new Value(isMethod || field?.data, tag))) return SKIPPED;
-    return isMethod ? apply(self.and(tag), scope) : invoke(field ?? UNDEFINED.and(tag), scope);
+    if (isMethod) return apply(self.and(tag), scope);
+    return typeof self.data === 'string' ? failOnText(self, scope) : invoke(field ?? UNDEFINED.and(tag), scope);
   });
 }
 
