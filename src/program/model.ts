@@ -38,7 +38,7 @@ const FAULTS = {
   'model-failed': ['The model could not be reached, or it failed.', "Check the model's name and URL."],
 } as const;
 
-export type ModelFault = keyof typeof FAULTS;
+type ModelFault = keyof typeof FAULTS;
 
 /** Its message is fixed by its code, because what a model or a provider says may quote hostile text. */
 export class ModelError extends SekishoError {

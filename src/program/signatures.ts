@@ -1,4 +1,4 @@
-import type { VaryingContract } from '../guard/variants.js';
+import { casesOf, type VaryingContract } from '../guard/variants.js';
 import type { Kinds } from '../kernel/contract.js';
 import { isRecord, segmentsOf } from '../targets/fields.js';
 
@@ -45,7 +45,7 @@ function printSignature(
 ): string {
   const marks = (kinds: Kinds | undefined, word: string, under = '.'): Mark[] =>
     Object.keys(kinds ?? {}).map((path) => [[...segmentsOf(under), ...segmentsOf(path)], word]);
-  const variants = contract ? [contract, ...(contract.when ?? [])] : [];
+  const variants = contract ? casesOf(contract) : [];
   const targets = variants.flatMap((each) => marks(each.targets, 'target'));
   const trusted = marks(contract?.trusted, 'trusted', contract?.items);
   const input = printType(inputSchema ?? { type: 'object' }, targets);

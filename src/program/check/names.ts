@@ -1,7 +1,7 @@
 import type { AnyNode, Identifier, Node, Pattern, Program } from 'acorn';
 import { changedBy, childrenOf, isFunction, isLoop, keyName, targetsOf } from './tree.js';
 
-export interface Binding {
+interface Binding {
   /** Where it is declared. */
   readonly node: Identifier;
   readonly index: number;
@@ -16,7 +16,7 @@ export interface Variable {
 }
 
 /** A `break`, `continue` or `return`. Each goes to the end of its target: for `continue`, that is the loop's body. */
-export interface Jump {
+interface Jump {
   readonly target: Node;
   /** The function, or the program, that it stands in. */
   readonly owner: Node;

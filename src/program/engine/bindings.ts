@@ -10,7 +10,7 @@ import { PLAIN } from './tag.js';
 import { Cell, type Place, shapeOf, UNDEFINED, Value } from './value.js';
 
 /** Puts a value into the variables or fields that a pattern names. */
-export type Bind = (scope: Scope, value: Value) => Later<unknown>;
+type Bind = (scope: Scope, value: Value) => Later<unknown>;
 
 type Mode = 'declare' | 'assign';
 

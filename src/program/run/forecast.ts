@@ -3,6 +3,7 @@ import { parseCall } from '../../guard/parse-call.js';
 import { expectedLabel } from '../../guard/reading.js';
 import type { Session } from '../../guard/session.js';
 import type { ToolCall } from '../../guard/tool-call.js';
+import { casesOf } from '../../guard/variants.js';
 import { rootsOf, segmentsOf } from '../../targets/fields.js';
 import { constantOf, definitionOf } from '../check/constants.js';
 import { Estimate } from '../check/estimate.js';
@@ -68,7 +69,7 @@ export async function forecast(
 
 function sketchOf(node: CallExpression, { names }: Script, tools: Tools): Sketch {
   const tool = tools.get((names.globals.get(node.callee) as string).slice('tools.'.length)) as KnownTool;
-  const variants = [tool.contract, ...(tool.contract.when ?? [])];
+  const variants = casesOf(tool.contract);
   const named = variants.flatMap(({ targets, attachments }) => Object.entries({ ...targets, ...attachments }));
   const kinds = new Map(named.flatMap(([path, kind]) => rootsOf(path).map((root) => [root, kind] as const)));
   const nodes = new Map<string, AnyNode>();

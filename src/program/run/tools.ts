@@ -4,7 +4,7 @@ import { messageOf } from '../../guard/errors.js';
 import { schemaCheck } from '../../guard/schema-check.js';
 import type { Ran, Session } from '../../guard/session.js';
 import type { ToolCall } from '../../guard/tool-call.js';
-import type { VaryingContract } from '../../guard/variants.js';
+import { casesOf, type VaryingContract } from '../../guard/variants.js';
 import type { Args } from '../../kernel/call.js';
 import { CLEAN, join } from '../../kernel/label.js';
 import { Export } from '../engine/convert.js';
@@ -46,7 +46,7 @@ export function knownTools({ rules }: Session, tools: readonly ProgramTool[]): T
 }
 
 export function mayHaveEffect({ contract }: KnownTool): boolean {
-  return [contract, ...(contract.when ?? [])].some(({ effect = 'none' }) => effect !== 'none');
+  return casesOf(contract).some(({ effect = 'none' }) => effect !== 'none');
 }
 
 export interface Arguments {
