@@ -1,8 +1,9 @@
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { SekishoError } from '../guard/errors.js';
 import type { Settings } from '../guard/settings.js';
+import { isPostgresUrl } from '../store/open.js';
+import { expandHome } from '../targets/path.js';
 import { mergeContracts } from './contracts.js';
 import { expandVariables, findConfig, stateFolder } from './places.js';
 import { describeIssues, plainWords } from './problems.js';
@@ -38,20 +39,15 @@ export function loadConfig(input: string | ConfigInput = findConfig(), root: str
   const named = data.store
     ? expandVariables(data.store, `${source.where(['store'])}: store`)
     : join(state, 'sekisho.db');
-  if (/^\w{2,}:\/\//.test(named) && !/^postgres(ql)?:/.test(named)) {
+  if (/^\w{2,}:\/\//.test(named) && !isPostgresUrl(named)) {
     throw new SekishoError(
       'bad-config',
       `${source.where(['store'])}: store is an unknown kind of URL.`,
       'Give a file path or a postgres:// URL.',
     );
   }
-  const isFile = named !== 'memory' && !/^postgres(ql)?:\/\//.test(named);
-  const store = isFile
-    ? resolve(
-        folder,
-        named.replace(/^~(?=[\\/])/, () => homedir()),
-      )
-    : named;
+  const isFile = named !== 'memory' && !isPostgresUrl(named);
+  const store = isFile ? resolve(folder, expandHome(named)) : named;
   const copies = isFile ? `${store}-copies` : join(state, 'copies');
   const storeFiles = isFile ? ['', '-wal', '-shm', '-journal'].map((suffix) => store + suffix) : [];
   return {

@@ -83,14 +83,18 @@ function leavesMarks({ contract: { effect } }: ParsedCall): boolean {
   return effect !== 'none' && effect !== 'fetch';
 }
 
+function keysOfPath(path: string): string[] {
+  return [on(foldPath(path)), below(foldPath(path))];
+}
+
 /** The label that writes have left on a file or in a folder, by its real path. */
 export function markOfPath(store: Store, path: string): Promise<Label> {
-  return joined(store, [on(foldPath(path)), below(foldPath(path))]);
+  return joined(store, keysOfPath(path));
 }
 
 /** Drops that label if it is still the one that the person saw. Paths above and below keep their own. */
 export async function unmarkPath(change: Change, path: string, seen: Label): Promise<boolean> {
-  const rows = await change.store.read([on(foldPath(path)), below(foldPath(path))]);
+  const rows = await change.store.read(keysOfPath(path));
   if (rows.size === 0 || join(seen, labelIn(rows)) !== seen) return false;
   change.emit({ type: 'note', what: 'unmark', detail: { path } });
   for (const [key, was] of rows) change.put({ key, was, value: null });

@@ -33,7 +33,11 @@ function intent(facts: Case): Objection[] {
 
 /** It has targets, and a person has said of each that anything may go there. */
 function isBlessed({ targets }: Case): boolean {
-  return targets.length > 0 && targets.every(({ voucher }) => voucher === 'trusted' || voucher === 'granted');
+  return targets.length > 0 && targets.every(({ voucher }) => takesAnything(voucher));
+}
+
+function takesAnything(voucher: Voucher): boolean {
+  return voucher === 'trusted' || voucher === 'granted';
 }
 
 /** Untrusted data wrote none of the targets. */
@@ -72,7 +76,7 @@ function flow(facts: Case): Objection[] {
     party.names.some((name) => known.has(name)) ||
     (voucher === 'pinned' && !party.wrote);
   return targets
-    .filter(({ voucher }) => voucher !== 'trusted' && voucher !== 'granted')
+    .filter(({ voucher }) => !takesAnything(voucher))
     .filter(({ target, voucher }) => !recipients(call, target).every((party) => mayReceive(party, voucher)))
     .map(({ target: { field } }) => ({
       code: 'flow',

@@ -10,8 +10,12 @@ export async function openStore(location: string, retention?: number): Promise<S
 // A driver is loaded only when it is used.
 async function connect(location: string): Promise<Store> {
   if (location === 'memory') return new (await import('./memory.js')).MemoryStore();
-  if (/^postgres(ql)?:\/\//.test(location)) {
+  if (isPostgresUrl(location)) {
     return new SqlStore(await (await import('./postgres.js')).PostgresDriver.open(location));
   }
   return new SqlStore(new (await import('./sqlite.js')).SqliteDriver(location));
+}
+
+export function isPostgresUrl(location: string): boolean {
+  return /^postgres(ql)?:\/\//.test(location);
 }

@@ -22,7 +22,7 @@ export interface Place {
 export function parsePath(text: string, base: string): Place[] | undefined {
   if (text === '' || text.length > MAX_PATH || text.includes('\0')) return undefined;
   try {
-    const given = /^file:/i.test(text) ? fileURLToPath(text) : text.replace(/^~(?=$|[\\/])/, () => homedir());
+    const given = /^file:/i.test(text) ? fileURLToPath(text) : expandHome(text);
     const named = resolve(base, given);
     const readings = [named];
     if (given.includes('..')) readings.push(isAbsolute(given) ? given : `${base}${sep}${given}`);
@@ -32,6 +32,10 @@ export function parsePath(text: string, base: string): Place[] | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|[\\/])/, () => homedir());
 }
 
 /** Resolves links as far as the path exists, dangling ones too, since a write follows them. */

@@ -1,8 +1,7 @@
-import { homedir } from 'node:os';
 import { resolve, sep } from 'node:path';
 import { domainToASCII } from 'node:url';
 import picomatch from 'picomatch';
-import { realPath } from './path.js';
+import { expandHome, realPath } from './path.js';
 
 type Test = (value: string) => boolean;
 
@@ -58,7 +57,7 @@ function addressForm(pattern: string): string {
 }
 
 function pathTest(pattern: string, root: string): Test {
-  const slashed = pattern.replace(/^~(?=$|[\\/])/, () => homedir()).replaceAll(sep, '/');
+  const slashed = expandHome(pattern).replaceAll(sep, '/');
   const parts = slashed.split('/');
   const firstGlob = parts.findIndex((part) => /[*?{]/.test(part));
   const fixed = firstGlob < 0 ? slashed : parts.slice(0, firstGlob).join('/') || (slashed.startsWith('/') ? '/' : '.');
